@@ -1,0 +1,1 @@
+"""Evaluations needed on continuous test suites, beside the peers."""

@@ -1,0 +1,56 @@
+"""Typed black-box optimization by evolutionary algorithms, through ask and tell."""
+
+from evotell import operators
+from evotell.controllers.auto import Auto
+from evotell.controllers.bipop import BIPOP
+from evotell.controllers.coupled import Coupled
+from evotell.controllers.ipop import IPOP, Stall
+from evotell.controllers.parameter_less import ParameterLess
+from evotell.core.arrays import Matrix, Vector
+from evotell.core.reason import Reason
+from evotell.core.space import Space
+from evotell.core.strategy import Strategy
+from evotell.driver.batch import Batch, Candidate
+from evotell.driver.checkpoint import CheckpointError
+from evotell.driver.minimize import maximize, minimize
+from evotell.driver.optimizer import Optimizer
+from evotell.driver.result import NoResult, Result
+from evotell.spaces.bits import Bits
+from evotell.spaces.box import Box
+from evotell.spaces.lattice import Lattice
+from evotell.spaces.permutations import Permutations
+from evotell.strategies.cma.search import CMAES
+from evotell.strategies.ga import GA
+from evotell.strategies.gea import GEA
+from evotell.strategies.steady_state_de import SteadyStateDE
+
+__all__ = [
+    "BIPOP",
+    "CMAES",
+    "GA",
+    "GEA",
+    "IPOP",
+    "Auto",
+    "Batch",
+    "Bits",
+    "Box",
+    "Candidate",
+    "CheckpointError",
+    "Coupled",
+    "Lattice",
+    "Matrix",
+    "NoResult",
+    "Optimizer",
+    "ParameterLess",
+    "Permutations",
+    "Reason",
+    "Result",
+    "Space",
+    "Stall",
+    "SteadyStateDE",
+    "Strategy",
+    "Vector",
+    "maximize",
+    "minimize",
+    "operators",
+]

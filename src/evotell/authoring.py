@@ -1,0 +1,40 @@
+"""What it takes to write a strategy or a controller."""
+
+from evotell.core.arrays import Floats, Ints, Rows
+from evotell.core.child import Child, Ticket
+from evotell.core.domain import Domain
+from evotell.core.family import Family, Succession
+from evotell.core.ordering import Population, Score, Scores
+from evotell.core.state import state
+from evotell.core.strategy import AnySearch, Controller, Proposal, Scored, Search, Setup, Strategy
+from evotell.core.stream import Stream
+from evotell.spaces.bits import BitStrings
+from evotell.spaces.cube import Cube, Grid
+from evotell.spaces.permutations import Orders
+
+__all__ = [
+    "AnySearch",
+    "BitStrings",
+    "Child",
+    "Controller",
+    "Cube",
+    "Domain",
+    "Family",
+    "Floats",
+    "Grid",
+    "Ints",
+    "Orders",
+    "Population",
+    "Proposal",
+    "Rows",
+    "Score",
+    "Scored",
+    "Scores",
+    "Search",
+    "Setup",
+    "Strategy",
+    "Stream",
+    "Succession",
+    "Ticket",
+    "state",
+]

@@ -1,0 +1,1 @@
+"""Strategies that run other strategies."""

@@ -1,0 +1,1 @@
+"""The contracts between spaces, strategies, controllers and the driver."""

@@ -1,0 +1,94 @@
+"""Frozen, validated settings that load from TOML or JSON by their `kind`."""
+
+from collections.abc import Iterator, Mapping
+from typing import ClassVar, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    model_serializer,
+    model_validator,
+)
+
+_KINDS: dict[str, type["Config"]] = {}
+
+
+def _key(kind: str) -> str:
+    return kind.casefold().replace("_", "").replace("-", "")
+
+
+def is_built_in(cls: type) -> bool:
+    """Whether a class is one of this library's."""
+    return cls.__module__.partition(".")[0] == "evotell"
+
+
+class Config(BaseModel):
+    """The base of strategies and operators.
+
+    Defining a subclass makes it loadable: `Strategy.model_validate({"kind": "GA", "size": 40})`
+    gives `GA(size=40)`. The kind is the class's name, unless the class sets `kind` itself.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    kind: ClassVar[str] = "Config"
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: object) -> None:
+        super().__pydantic_init_subclass__(**kwargs)
+        cls.kind = vars(cls).get("kind", cls.__name__)
+        taken = _KINDS.get(_key(cls.kind))
+        if taken is not None and is_built_in(taken) and taken.__module__ != cls.__module__:
+            raise TypeError(
+                f"the kind {cls.kind!r} belongs to evotell's {taken.__name__}: "
+                f'rename the class, or give it a line such as kind = "My{cls.kind}"'
+            )
+        _KINDS[_key(cls.kind)] = cls
+
+    def __class_getitem__(cls, parameters: object) -> type[Self]:
+        # Type parameters are for type checkers. pydantic would make a class for each, and then
+        # refuse instances of the others, since it knows nothing of variance.
+        return cls
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _load_by_kind(cls, data: object, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(data, Mapping):
+            return handler(data)
+        settings: dict[object, object] = dict(data)
+        kind = settings.pop("kind", None)
+        found = cls if kind is None else _KINDS.get(_key(str(kind)))
+        if found is None or not issubclass(found, cls) or found.__abstractmethods__:
+            known = (c for c in _KINDS.values() if issubclass(c, cls) and not c.__abstractmethods__)
+            raise ValueError(
+                ("`kind` is missing" if kind is None else f"unknown kind {kind!r}")
+                + f": expected one of {', '.join(sorted(c.kind for c in known))}"
+                + " (a class of your own must be imported first)"
+            )
+        return handler(settings) if found is cls else found.model_validate(settings)
+
+    @model_serializer
+    def _dump_with_kind(self) -> dict[str, object]:
+        return {"kind": self.kind, **dict(self)}
+
+    def __repr__(self) -> str:
+        """The call that makes this object, without the settings that are at their defaults."""
+        fields = type(self).model_fields
+        changed = (
+            f"{name}={value!r}"
+            for name, value in self
+            if value != fields[name].get_default(call_default_factory=True)
+        )
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    __str__ = __repr__
+
+    def parts(self) -> Iterator["Config"]:
+        """This object and every one nested in its settings."""
+        yield self
+        for _, value in self:
+            members: tuple[object, ...] = value if isinstance(value, tuple) else (value,)
+            for member in members:
+                if isinstance(member, Config):
+                    yield from member.parts()

@@ -1,0 +1,185 @@
+"""The runs of a controller: starting them, routing their results, and keeping their record."""
+
+from abc import abstractmethod
+from collections import deque
+from typing import ClassVar, Generic, TypeVar
+
+import attrs
+
+from evotell.core.arrays import Floats
+from evotell.core.child import Child, Ticket
+from evotell.core.domain import Domain
+from evotell.core.ordering import Population
+from evotell.core.reason import Reason
+from evotell.core.report import Estimate, Report, RunRecord
+from evotell.core.state import state
+from evotell.core.strategy import Proposal, Scored, Search, Setup, Strategy
+from evotell.core.stream import Stream
+
+D = TypeVar("D", bound=Domain)
+
+_RECORDS_KEPT = 1000
+
+
+def size_cap(domain: Domain) -> int:
+    """The size at which populations stop growing: 100,000 members, or 10 million numbers."""
+    return max(2, min(100_000, 10_000_000 // max(1, domain.width)))
+
+
+@state
+class Family(Generic[D]):
+    """A controller's runs, live and ended."""
+
+    domain: D
+    setup: Setup
+    stream: Stream
+    live: list[Child] = attrs.field(factory=list[Child])
+    """The oldest first."""
+    started: list[int] = attrs.field(factory=list[int])
+    records: deque[RunRecord] = attrs.field(factory=lambda: deque(maxlen=_RECORDS_KEPT))
+    born: int = 0
+    evaluations: int = 0
+    champion: Population | None = None
+    """The best point of the runs that have ended."""
+    shape: Floats | None = None
+    """What the last run to learn one knew of the champion's basin."""
+    estimate: Estimate | None = None
+
+    def fresh(self, size: int, scale: float = 1.0) -> Setup:
+        """The setup of an independent run. Only the first hears of the known points."""
+        setup = self.setup
+        size = min(size, max(setup.size, size_cap(self.domain)))
+        budget = None if setup.budget is None else max(0, setup.budget - self.evaluations)
+        if self.born:
+            return Setup(size, self.domain.nobody(), budget, scale)
+        return Setup(size, setup.known, budget, scale * setup.scale, setup.shape)
+
+    def launch(self, strategy: Strategy[D], setup: Setup) -> Child:
+        """Start a run. It is born from the controller's own birth stream, not from a step's."""
+        child = Child.start(strategy, self.domain, setup, self.stream.child(self.born))
+        self.born += 1
+        self.live.append(child)
+        self.started.append(self.evaluations)
+        return child
+
+    def tell(self, scored: Scored[Ticket]) -> Child | None:
+        """Route results to their run, and return it unless it has been retired."""
+        self.evaluations += len(scored.rows)
+        scored.note.tell(scored.rows, scored.scores)
+        return scored.note.child if scored.note.child in self.live else None
+
+    def retire(self, child: Child, outcome: str) -> None:
+        """End a run. Its late results will be dropped."""
+        report = child.search.report()
+        index = self.live.index(child)
+        self.records.append(_record(child, self.started.pop(index), outcome, report))
+        del self.live[index]
+        child.reason = child.reason or Reason.UNFINISHED
+        self.estimate = _better(self.estimate, report.estimate)
+        if self.champion is None or child.best < self.champion.scores.at(0):
+            self.champion = child.champion()
+            if (shape := child.search.shape()) is not None:
+                self.shape = shape
+
+    def population(self) -> Population:
+        """The members of the live run with the best point, and the champion if that is better."""
+        leader = min(self.live, key=lambda child: child.best, default=None)
+        members = leader.search.population() if leader else self.domain.nobody()
+        if self.champion and not (leader and leader.best <= self.champion.scores.at(0)):
+            return Population.join(self.champion, members)
+        return members
+
+    def report(self) -> Report:
+        """The last thousand runs, in the order in which they started."""
+        records, estimate = list(self.records), self.estimate
+        for child, started in zip(self.live, self.started, strict=True):
+            report = child.search.report()
+            records.append(_record(child, started, Reason.UNFINISHED, report))
+            estimate = _better(estimate, report.estimate)
+        return Report(tuple(sorted(records, key=lambda run: run.started)), estimate=estimate)
+
+
+def _record(child: Child, started: int, outcome: str, report: Report) -> RunRecord:
+    return RunRecord(
+        child.kind, child.size, started, child.evaluations, child.best, str(outcome), report.runs
+    )
+
+
+def _better(first: Estimate | None, second: Estimate | None) -> Estimate | None:
+    """The estimate that is better after allowing two standard errors for luck."""
+    return min(
+        filter(None, (first, second)),
+        key=lambda e: (e.score.violation, e.score.value + 2 * e.error),
+        default=None,
+    )
+
+
+@state
+class Succession(Search[Ticket], Generic[D]):
+    """A controller's search in which each run is followed by another.
+
+    One run is live at a time, unless it is asked for more while that one waits for results. Then
+    the next starts early, and the oldest run that has something to offer always goes first.
+    """
+
+    overlap: ClassVar[bool] = True
+
+    family: Family[D]
+    reason: Reason | None = attrs.field(default=None, kw_only=True)
+
+    @abstractmethod
+    def launch(self) -> Child | None:
+        """Start the next run, if there is to be one now."""
+
+    def judge(self, child: Child, told: int) -> str | None:
+        """Why a run that was just told so many results should end, if it should."""
+        return child.verdict()
+
+    def ended(self, child: Child, outcome: str) -> None:
+        """Learn from a run that has ended. Setting `reason` ends the whole search."""
+
+    def exhausted(self) -> Reason:
+        """Why the search has ended, once no run is live and none follows."""
+        return Reason.UNDECIDED
+
+    def ask(self, stream: Stream, /) -> Proposal[Ticket] | None:
+        """The proposal of the oldest run that has one."""
+        waiting, live = 0, self.family.live
+        while not self.reason:
+            child = live[waiting] if waiting < len(live) else self.launch()
+            if child is None:
+                self.reason = None if live else self.exhausted()
+                break
+            if proposal := child.ask(stream):
+                return proposal
+            if child.reason:
+                self._end(child, child.reason)
+            else:
+                waiting += 1
+        return None
+
+    def tell(self, scored: Scored[Ticket], /) -> None:
+        """Route the results, and end their run if it is due."""
+        child = self.family.tell(scored)
+        if child and (outcome := self.judge(child, len(scored))):
+            self._end(child, outcome)
+
+    def _end(self, child: Child, outcome: str) -> None:
+        self.family.retire(child, outcome)
+        self.ended(child, outcome)
+
+    def population(self) -> Population:
+        """The members of the leading run."""
+        return self.family.population()
+
+    def stop(self) -> Reason | None:
+        """Why the search has ended, if it has."""
+        return self.reason
+
+    def shape(self) -> Floats | None:
+        """What the runs have learnt of the best point's basin."""
+        return self.family.shape
+
+    def report(self) -> Report:
+        """The record of the runs."""
+        return self.family.report()

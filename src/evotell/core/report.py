@@ -1,0 +1,67 @@
+"""What a search says about its own work. The driver turns it into the user's terms."""
+
+import attrs
+
+from evotell.core.arrays import Rows
+from evotell.core.ordering import Population, Score
+from evotell.core.state import state
+
+
+@state
+@attrs.frozen
+class RunRecord:
+    """One run under a controller, its times counted in the controller's evaluations."""
+
+    strategy: str
+    size: int
+    started: int
+    evaluations: int
+    best: Score
+    outcome: str
+    runs: tuple["RunRecord", ...]
+
+
+@state
+@attrs.frozen(eq=False)
+class CoalescenceRecord:
+    """How coupled replicas merged: (steps, distinct replicas) at each change, and the end."""
+
+    distinct: tuple[tuple[int, int], ...]
+    time: int | None
+    population: Population | None
+
+
+@state
+@attrs.frozen(eq=False)
+class AgreementRecord:
+    """The optima that independent runs ended at, the best first, and how often at each.
+
+    A score better than `bound` would be a better optimum than the first.
+    """
+
+    runs: int
+    optima: Population
+    counts: tuple[int, ...]
+    bound: Score
+
+
+@state
+@attrs.frozen(eq=False)
+class Estimate:
+    """Under noise: the point believed best, its mean score and that mean's standard error."""
+
+    row: Rows
+    score: Score
+    error: float
+    samples: int
+
+
+@state
+@attrs.frozen(eq=False)
+class Report:
+    """Everything that a search has to say. Most say nothing."""
+
+    runs: tuple[RunRecord, ...] = ()
+    coalescence: CoalescenceRecord | None = None
+    agreement: AgreementRecord | None = None
+    estimate: Estimate | None = None

@@ -1,0 +1,149 @@
+"""The contract of an algorithm: a frozen `Strategy` starts a live `Search`."""
+
+from abc import ABC, abstractmethod
+from typing import Annotated, Any, ClassVar, Generic, TypeAlias
+
+import attrs
+from pydantic import Field
+from typing_extensions import TypeVar
+
+from evotell.core.arrays import Floats, Rows
+from evotell.core.config import Config
+from evotell.core.domain import Domain
+from evotell.core.ordering import Population
+from evotell.core.reason import Reason
+from evotell.core.report import Report
+from evotell.core.state import state
+from evotell.core.stream import Stream
+
+DomainT = TypeVar("DomainT", bound=Domain, contravariant=True, default=Domain)  # noqa: PLC0105
+NoteT = TypeVar("NoteT", default=None)
+
+MAX_SIZE = 1_000_000
+"""The largest population that can be asked for."""
+
+Size: TypeAlias = Annotated[int, Field(ge=1, le=MAX_SIZE)]
+
+
+@state
+@attrs.frozen(eq=False)
+class Setup:
+    """All that a search is told about its place in the run."""
+
+    size: int
+    """The size of its population."""
+    known: Population
+    """Points that have been evaluated already, the best first. Often there are none."""
+    budget: int | None = None
+    """The evaluations left in the whole run, if there is a limit."""
+    scale: float = 1.0
+    """A factor on the length of its first steps."""
+    shape: Floats | None = None
+    """On reals: a covariance that suits the best known point's basin, up to a factor."""
+
+
+@state
+class Proposal(Generic[NoteT]):
+    """Points to evaluate, with whatever the search needs to see again beside their results.
+
+    Nobody writes to the rows afterwards. There may be none: a step that evaluates nothing.
+    """
+
+    rows: Rows
+    note: NoteT
+
+
+@state
+class Scored(Population, Generic[NoteT]):
+    """A whole proposal with its results, in its first order. Its arrays are not to be changed."""
+
+    note: NoteT
+    staleness: int = 0
+    """How many other proposals the search has been told since it made this one."""
+
+
+class Search(ABC, Generic[NoteT]):
+    """The live state of one run of an algorithm. Mark subclasses with `@state`."""
+
+    __slots__ = ()
+
+    overlap: ClassVar[bool] = False
+    """Whether it may be asked again before it has been told."""
+    memoryless: ClassVar[bool] = False
+    """Whether its population is its whole state, so that equal populations stay equal."""
+
+    @abstractmethod
+    def ask(self, stream: Stream, /) -> Proposal[NoteT] | None:
+        """The next points, or None if it must wait for results or has just stopped."""
+
+    @abstractmethod
+    def tell(self, scored: Scored[NoteT], /) -> None:
+        """Learn from one proposal."""
+
+    @abstractmethod
+    def population(self) -> Population:
+        """Its current members. Empty before the first results."""
+
+    def stop(self) -> Reason | None:
+        """Why it has ended, if it has. Without this method, a rule on stagnation stands in."""
+        return None
+
+    def shape(self) -> Floats | None:
+        """On reals: what it has learnt of its basin, as a covariance up to a factor."""
+        return None
+
+    def report(self) -> Report:
+        """What users may want to know about its work."""
+        return Report()
+
+
+AnySearch: TypeAlias = Search[Any]
+"""A search whose notes are its own business."""
+
+
+class Part(Config):
+    """Settings that suit only some domains: a strategy or an operator."""
+
+    domains: ClassVar[tuple[type[Domain], ...]] = (Domain,)
+    """What it can work on. This is the run-time twin of its type parameter."""
+
+    def check(self, domain: Domain, /) -> None:
+        """Raise a TypeError or ValueError that names the cause, if it cannot work on a domain."""
+        if not isinstance(domain, self.domains):
+            suits = " or ".join(kind.searched_as for kind in self.domains)
+            raise TypeError(f"{self.kind} cannot search {domain.searched_as}: it needs {suits}")
+
+
+class Strategy(Part, Generic[DomainT]):
+    """The recipe of an algorithm: frozen, comparable, and loadable by its `kind`."""
+
+    size: Size | None = None
+    """The size of the first population. By default it follows from the space."""
+
+    @abstractmethod
+    def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
+        """Begin a run. The stream is its own, and it may keep it."""
+
+    def default_size(self, domain: DomainT, /) -> int:
+        """The size to use when none is set."""
+        return 20
+
+    def first_size(self, domain: DomainT, /) -> int:
+        """The size that is set, or else the default."""
+        return self.size or self.default_size(domain)
+
+    @property
+    def noisy(self) -> bool:
+        """Whether it, or a strategy in it, takes the objective to be noisy."""
+        _, *inner = self.parts()
+        return any(isinstance(part, Strategy) and part.noisy for part in inner)
+
+
+class Controller(Strategy[DomainT]):
+    """A strategy around another one."""
+
+    inner: Strategy[DomainT]
+
+    def default_size(self, domain: DomainT, /) -> int:
+        """The inner strategy's first size."""
+        return self.inner.first_size(domain)

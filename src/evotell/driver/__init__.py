@@ -1,0 +1,1 @@
+"""The optimizer that users hold, and all of the bookkeeping."""

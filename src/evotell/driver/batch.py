@@ -1,0 +1,69 @@
+"""What `ask` hands out."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from typing import Generic, TypeVar, cast, overload
+
+import attrs
+
+from evotell.core.arrays import Matrix, ScalarT, Vector
+
+X_co = TypeVar("X_co", covariant=True)
+
+
+@attrs.frozen(eq=False)
+class Candidate(Generic[X_co]):
+    """One point to evaluate. It can be pickled, and is matched to its result by `id`."""
+
+    id: int
+    x: X_co
+    run: int = attrs.field(repr=False)
+    """Tells the candidates of different optimizers apart."""
+
+    @property
+    def seed(self) -> int:
+        """A seed below 2**32 for a stochastic simulator. A rerun gives the same one.
+
+        No two of a run's first 2**32 candidates share one.
+        """
+        # A Feistel network on the id's halves is a permutation, whatever it mixes in.
+        high, low = divmod(self.id % 2**32, 2**16)
+        for turn in range(4):
+            mixed = blake2b(f"{self.run} {turn} {low}".encode(), digest_size=2).digest()
+            high, low = low, high ^ int.from_bytes(mixed)
+        return high * 2**16 + low
+
+
+class Batch(Sequence[Candidate[X_co]]):
+    """Candidates that were asked together. Iterate over it, slice it, or take `x` whole."""
+
+    __slots__ = ("_points", "ids", "run")
+
+    def __init__(self, ids: Sequence[int], points: Sequence[X_co], run: int) -> None:
+        self.ids: Sequence[int] = ids
+        self.run: int = run
+        self._points = points
+
+    @property
+    def x(self: "Batch[Vector[ScalarT]]") -> Matrix[ScalarT]:
+        """The points as a read-only matrix, a row each. Only for spaces of vectors."""
+        return cast("Matrix[ScalarT]", self._points)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[Candidate[X_co]]:
+        for index, identity in enumerate(self.ids):
+            yield Candidate(identity, self._points[index], self.run)
+
+    @overload
+    def __getitem__(self, index: int) -> Candidate[X_co]: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Batch[X_co]": ...
+    def __getitem__(self, index: int | slice) -> "Candidate[X_co] | Batch[X_co]":
+        if isinstance(index, slice):
+            return Batch(self.ids[index], self._points[index], self.run)
+        return Candidate(self.ids[index], self._points[index], self.run)
+
+    def __repr__(self) -> str:
+        return f"<Batch of {len(self)} candidates>"

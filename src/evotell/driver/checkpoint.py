@@ -1,0 +1,66 @@
+"""The checkpoint file: an uncompressed zip of `state.json` and `arrays.bin`."""
+
+import json
+import os
+import zipfile
+from pathlib import Path
+from typing import TypeVar
+
+from evotell.core import codec
+from evotell.core.domain import Domain
+from evotell.core.space import Space
+
+X = TypeVar("X")
+
+FORMAT = 1
+_TREE, _BLOCK = "state.json", "arrays.bin"
+
+
+class CheckpointError(ValueError):
+    """A file cannot be resumed from: it is damaged, too new, or from another space."""
+
+
+def write(path: Path, value: object, space: Space[Domain, X]) -> None:
+    """Replace a file in one step, so that a crash leaves the last good one."""
+    tree, block = codec.encode(value, [space.domain])
+    header = {"format": FORMAT, "space": space.fingerprint(), "state": tree}
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}.partial")
+    try:
+        with partial.open("xb") as file:
+            with zipfile.ZipFile(file, "w") as archive:
+                archive.writestr(zipfile.ZipInfo(_TREE), json.dumps(header, separators=(",", ":")))
+                archive.writestr(zipfile.ZipInfo(_BLOCK), block)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise type(error)(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read(path: Path, space: Space[Domain, X]) -> object:
+    """What `write` stored. Nothing in the file is run or imported."""
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+                    raise zipfile.BadZipFile("it has been compressed")
+                header, block = json.loads(archive.read(_TREE)), archive.read(_BLOCK)
+            version, fingerprint = int(header["format"]), header.get("space")
+        except Exception as error:
+            message = f"{path} is cut short, damaged or not an evotell checkpoint: {error}"
+            raise CheckpointError(message) from error
+    if version > FORMAT:
+        raise CheckpointError(
+            f"{path} has the newer format {version}, and this evotell reads up to {FORMAT}: upgrade"
+        )
+    if fingerprint != space.fingerprint():
+        raise CheckpointError(
+            f"{path} is from another space: {fingerprint!s:.300}, not {space.fingerprint():.300}"
+        )
+    try:
+        return codec.decode(header["state"], block, [space.domain])
+    except Exception as error:
+        raise CheckpointError(f"{path} cannot be loaded: {error}") from error

@@ -1,0 +1,200 @@
+"""The whole state of an optimizer, in rows and scores: what a checkpoint holds."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+import attrs
+import numpy as np
+
+from evotell.core.arrays import Rows
+from evotell.core.child import Child, Ticket
+from evotell.core.domain import Domain
+from evotell.core.family import size_cap
+from evotell.core.ordering import FAILED, Population, Score, Scores
+from evotell.core.reason import Reason
+from evotell.core.report import Report
+from evotell.core.state import state
+from evotell.core.strategy import Setup, Strategy
+from evotell.core.stream import Stream
+from evotell.driver.history import History
+from evotell.driver.ledger import Ledger, Round
+from evotell.driver.tally import Tally
+
+D = TypeVar("D", bound=Domain)
+
+_BIRTHS, _STEPS = range(2)
+
+
+@state
+class Engine(Generic[D]):
+    """Runs a strategy within a budget, and decides when and why the run has ended."""
+
+    domain: D
+    strategy: Strategy[D]
+    stream: Stream
+    budget: int | None
+    target: Score | None
+    known: Population
+    tally: Tally
+    history: History | None
+    noisy: bool
+    ledger: Ledger = attrs.field(factory=Ledger)
+    root: Child | None = None
+    """The strategy's search. It starts once the first guesses are back."""
+    births: int = 0
+    steps: int = 0
+    ended: Reason | None = None
+
+    def begin(self, guesses: Rows) -> None:
+        """Take in the known points, and prepare the first candidates."""
+        if len(self.known):
+            self.tally.consider(-1, self.known.rows, 0, self.known.scores.at(0))
+        if self.domain.cardinality == 1:
+            guesses = self.domain.sample(1, self.stream)
+        if len(guesses):
+            self.ledger.add(guesses, None)
+        self._settle()
+
+    def ask(self, most: int | None) -> tuple[range, Rows]:
+        """Hand out one proposal's points or, asking ahead if need be, up to `most`."""
+        ledger = self.ledger
+        first = ledger.next_id
+        room = 0 if self.ended else self._room(most)
+        ahead = size_cap(self.domain) if most else 0
+        pieces: list[Rows] = []
+        while room and (ledger.waiting or (most and ledger.pending < ahead and self._propose())):
+            pieces.append(ledger.issue(room))
+            room -= len(pieces[-1])
+        ids = range(first, ledger.next_id)
+        if len(pieces) == 1:
+            return ids, pieces[0]
+        return ids, np.concatenate(pieces) if pieces else self.known.rows[:0]
+
+    def tell(self, ids: Sequence[int], scores: Scores) -> None:
+        """Take results. If an id is not open, raise and change nothing."""
+        if ids and (round_ := self.ledger.take_whole(ids)):
+            if self.history:
+                self.history.add(ids, round_.rows, scores, round_.ticket, self.tally)
+            self.tally.add(ids[0], round_.rows, scores)
+            self._deliver(round_, scores)
+        else:
+            for at, (round_, index) in enumerate(self.ledger.take(ids)):
+                self._collect(ids[at], round_, index, scores.at(at))
+        self._settle()
+
+    def tell_one(self, identity: int, score: Score) -> None:
+        """Take one result, without the cost of arrays."""
+        [(round_, index)] = self.ledger.take((identity,))
+        self._collect(identity, round_, index, score)
+        self._settle()
+
+    def report(self) -> Report:
+        """What the strategy says of its work."""
+        return self.root.search.report() if self.root else Report()
+
+    def reason(self, report: Report) -> Reason:
+        """Why the run has ended, in the light of everything told, late results included."""
+        tally = self.tally
+        if not self.ended:
+            return Reason.UNFINISHED
+        if self.ended is Reason.TARGET or self._on_target():
+            return Reason.TARGET
+        if tally.best == FAILED:
+            return Reason.ALL_FAILED
+        if tally.best.violation > 0:
+            return Reason.INFEASIBLE
+        if not tally.varied and tally.evaluations - tally.failures > 1:
+            return Reason.FLAT
+        refuted = report.agreement and not self.noisy and tally.best < report.agreement.bound
+        if self.ended is Reason.FLAT or (self.ended is Reason.AGREED and refuted):
+            return Reason.UNDECIDED
+        return self.ended
+
+    def _room(self, most: int | None) -> int:
+        room = 2**62 if most is None else most
+        if self.budget is None:
+            return room
+        return min(room, self.budget - self.tally.evaluations - self.ledger.pending)
+
+    def _collect(self, identity: int, round_: Round, index: int, score: Score) -> None:
+        if self.history:
+            row, scores = round_.rows[index : index + 1], Scores.repeat(score, 1)
+            self.history.add((identity,), row, scores, round_.ticket, self.tally)
+        self.tally.add_one(identity, round_.rows, index, score)
+        if round_.scores is None:
+            round_.scores = Scores.repeat(FAILED, len(round_.rows))
+        round_.scores.put(index, score)
+        round_.missing -= 1
+        if not round_.missing:
+            self._deliver(round_, round_.scores)
+
+    def _deliver(self, round_: Round, scores: Scores) -> None:
+        if round_.ticket is None:
+            self.known = Population.join(Population(round_.rows, scores), self.known).fittest()
+        elif not self.ended:
+            _tell_quietly(round_.ticket, round_.rows, scores)
+
+    def _settle(self) -> None:
+        """Learn whether the run has ended, so that `done` is true before the user next looks."""
+        self.ended = self.ended or self._verdict()
+        while not (self.ended or self.ledger.pending or self.ledger.waiting or self._propose()):
+            self.ended = self._verdict()
+
+    def _propose(self) -> bool:
+        if self.root is None and (self.ledger.pending or self.ledger.waiting):
+            return False
+        if self.root is None or (self._stopped() and not self.tally.varied):
+            self.root = self._start()
+        proposal = _ask_quietly(self.root, self.stream.child(_STEPS).child(self.steps))
+        if proposal is None:
+            self.ended = self._verdict()
+            return False
+        self.steps += 1
+        self.ledger.add(proposal.rows, proposal.note)
+        return True
+
+    def _start(self) -> Child:
+        left = None if self.budget is None else self.budget - self.tally.evaluations
+        known = self.known[: 0 if self.births else None]
+        setup = Setup(self.strategy.first_size(self.domain), known[~known.scores.failed], left)
+        stream = self.stream.child(_BIRTHS).child(self.births)
+        self.births += 1
+        root = Child.start(self.strategy, self.domain, setup, stream)
+        if root.reason and self.births > 1:
+            raise RuntimeError(f"{root.kind} stops before it has proposed anything")
+        return root
+
+    def _stopped(self) -> Reason | None:
+        if self.root is None:
+            return None
+        # A search that has no stop rule of its own is given all of a budget.
+        return self.root.verdict() if self.budget is None else self.root.reason
+
+    def _verdict(self) -> Reason | None:
+        tally = self.tally
+        if self.target and self._on_target():
+            return Reason.TARGET
+        if tally.varied:
+            if reason := self._stopped():
+                return reason
+        elif tally.exhausted():
+            return Reason.CONVERGED
+        elif tally.evaluations >= max(1000, 100 * self.domain.width, (self.budget or 0) // 10):
+            # Until then a search that stops has only met a plateau, and is started again.
+            return Reason.FLAT
+        return Reason.BUDGET if tally.evaluations == self.budget else None
+
+    def _on_target(self) -> bool:
+        if self.target is None or self.tally.best > self.target:
+            return False
+        if not self.noisy:
+            return True
+        estimate = self.report().estimate
+        if estimate is None:
+            return False
+        return (estimate.score.violation, estimate.score.value + 2 * estimate.error) <= self.target
+
+
+# Steps that shrink to nothing are routine, even for users who have numpy raise on underflow.
+_ask_quietly = np.errstate(under="ignore")(Child.ask)
+_tell_quietly = np.errstate(under="ignore")(Ticket.tell)

@@ -1,0 +1,232 @@
+"""The object that users ask and tell."""
+
+import math
+import threading
+from collections.abc import Iterable
+from hashlib import blake2b
+from os import PathLike
+from pathlib import Path
+from typing import Generic, Literal, TypeAlias, TypeVar, cast, overload
+
+import numpy as np
+
+from evotell.controllers.auto import Auto
+from evotell.core.domain import Domain
+from evotell.core.ordering import FAILED, Score, Scores
+from evotell.core.space import Space
+from evotell.core.state import state
+from evotell.core.strategy import Part, Strategy
+from evotell.core.stream import Stream
+from evotell.driver import checkpoint, inputs
+from evotell.driver.batch import Batch, Candidate
+from evotell.driver.engine import Engine
+from evotell.driver.history import History
+from evotell.driver.result import Result, result_of
+from evotell.driver.tally import Tally
+
+D = TypeVar("D", bound=Domain)
+X = TypeVar("X")
+
+Number: TypeAlias = float | np.floating | np.integer
+Handle: TypeAlias = Candidate[X] | int
+"""A candidate, or its id."""
+
+MAX_NUMBERS = 200_000_000
+"""The most numbers that a population may hold."""
+
+
+@state
+class Saved:
+    """What a checkpoint holds."""
+
+    engine: Engine[Domain]
+    sign: float
+    run: int
+
+
+class Optimizer(Generic[X]):
+    """Hands out candidates, takes their results in any order and from any thread, keeps the best.
+
+    Args:
+        space: What to search.
+        strategy: How. The default is `Auto()`.
+        seed: Fixes every random choice of the run.
+        budget: The most evaluations, failures included. Without one the strategy ends the run.
+        target: A value at which the run ends, once a feasible point is at least as good.
+        maximize: Whether higher values are better.
+        guess: A point to evaluate first, and to start from.
+        known: Earlier results to start from, as (x, value) or (x, value, violation). They are not
+            evaluated again and cost no budget, and one of them can be the best.
+        history: Whether `result().history` lists every evaluation, or every improvement.
+
+    Raises:
+        TypeError: If the strategy cannot search the space, or an argument has the wrong type.
+        ValueError: If an argument is out of range, or a given point is not in the space.
+    """
+
+    def __init__(
+        self,
+        space: Space[D, X],
+        strategy: Strategy[D] | None = None,
+        *,
+        seed: int | np.random.SeedSequence,
+        budget: int | None = None,
+        target: float | None = None,
+        maximize: bool = False,
+        guess: X | None = None,
+        known: inputs.Known[X] = (),
+        history: bool | Literal["improvements"] = False,
+    ) -> None:
+        recipe = _fitted(space, Auto() if strategy is None else strategy)
+        if maximize not in (True, False) or history not in (True, False, "improvements"):
+            raise TypeError('maximize must be a bool, and history a bool or "improvements"')
+        sign = -1.0 if maximize else 1.0
+        goal = None if target is None else Score(0.0, sign * inputs.as_float("target", target))
+        if goal and not math.isfinite(goal.value):
+            raise ValueError(f"target must be finite, got {target}")
+        engine: Engine[Domain] = Engine(
+            domain=space.domain,
+            strategy=recipe,
+            stream=Stream.from_seed(seed),
+            budget=None if budget is None else inputs.as_int("budget", budget, 1),
+            target=goal,
+            known=inputs.as_population(known, space, sign),
+            tally=Tally(space.domain),
+            history=History(history == "improvements") if history else None,
+            noisy=recipe.noisy,
+        )
+        none = engine.known.rows[:0]
+        engine.begin(none if guess is None else inputs.as_row("guess", guess, space)[None])
+        identity = engine.stream.address + f"{space.fingerprint()} {recipe!r}".encode()
+        run = int.from_bytes(blake2b(identity, digest_size=6).digest())
+        self._attach(space, Saved(engine, sign, run))
+
+    def _attach(self, space: Space[Domain, X], saved: Saved) -> None:
+        self._space = space
+        self._engine, self._sign, self._run = saved.engine, saved.sign, saved.run
+        self._lock = threading.Lock()
+
+    @property
+    def done(self) -> bool:
+        """Whether the budget has been told, the target met, or the strategy has stopped."""
+        return self._engine.ended is not None
+
+    @property
+    def evaluations(self) -> int:
+        """How many results have been told, failures included."""
+        return self._engine.tally.evaluations
+
+    def ask(self, n: int | None = None) -> Batch[X]:
+        """Candidates to evaluate. This never blocks.
+
+        Without `n` it gives the strategy's natural batch, once the last is back. With `n` it gives
+        at most so many, and works ahead of the results that are out where the strategy allows.
+        The batch is empty only if the run is done, or must wait for pending results.
+        """
+        if n is not None:
+            n = inputs.as_int("n", n, 0)
+        with self._lock:
+            ids, rows = self._engine.ask(n)
+        return Batch(ids, self._space.decode(rows), self._run)
+
+    @overload
+    def tell(
+        self, told: Handle[X], value: Number, /, *, violation: Number | None = None
+    ) -> None: ...
+    @overload
+    def tell(
+        self,
+        told: Iterable[Handle[X]],
+        values: Iterable[Number],
+        /,
+        *,
+        violation: Iterable[Number] | None = None,
+    ) -> None: ...
+    def tell(self, told: object, values: object, /, *, violation: object = None) -> None:
+        """Report the value of a candidate, or the values of a batch or of any candidates.
+
+        NaN is a failure. A `violation` above 0 says that a constraint is broken, and by how much.
+
+        Raises:
+            TypeError: If a value is not a number.
+            ValueError: If a candidate is not pending, the lengths differ, or a value is
+                infinitely good. After either error, nothing has changed.
+        """
+        if isinstance(told, Candidate | int | np.integer):
+            identity = inputs.as_id(told, self._run)
+            score = inputs.as_score(values, violation, self._sign)
+            with self._lock:
+                self._engine.tell_one(identity, score)
+        else:
+            ids = inputs.as_ids(told, self._run)
+            scores = inputs.as_scores(values, violation, len(ids), self._sign)
+            with self._lock:
+                self._engine.tell(ids, scores)
+
+    def fail(self, failed: Handle[X] | Iterable[Handle[X]], /, message: str | None = None) -> None:
+        """Report that evaluations crashed or hung. They spend budget, and rank last."""
+        ids = inputs.as_ids(failed, self._run)
+        with self._lock:
+            self._engine.tell(ids, Scores.repeat(FAILED, len(ids)))
+            if message is not None:
+                self._engine.tally.remember(str(message), len(ids))
+
+    def cancel(self, cancelled: Handle[X] | Iterable[Handle[X]], /) -> None:
+        """Take candidates back unevaluated. They are refunded, and offered again under new ids."""
+        ids = inputs.as_ids(cancelled, self._run)
+        with self._lock:
+            self._engine.ledger.refund(ids)
+
+    def pending(self) -> Batch[X]:
+        """The candidates that have been asked and not yet told, failed or cancelled."""
+        with self._lock:
+            out = self._engine.ledger.open()
+        rows = np.array([row for _, row in out]) if out else self._space.domain.nobody().rows
+        return Batch([identity for identity, _ in out], self._space.decode(rows), self._run)
+
+    def result(self) -> Result[X]:
+        """The best so far, and how the run went. Mid-run, its reason is `unfinished`.
+
+        Raises:
+            NoResult: If no evaluation has succeeded.
+        """
+        with self._lock:
+            return result_of(self._engine, self._space, self._sign)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the whole state, pending candidates included. A crash leaves the last good file."""
+        with self._lock:
+            checkpoint.write(Path(path), Saved(self._engine, self._sign, self._run), self._space)
+
+    @staticmethod
+    def load(path: str | PathLike[str], space: Space[Domain, X]) -> "Optimizer[X]":
+        """Resume a saved run. It goes on bit for bit as the saved one would have.
+
+        Raises:
+            CheckpointError: If the file is damaged, has a newer format, is from another space, or
+                holds a strategy whose class has not been imported.
+        """
+        saved = checkpoint.read(Path(path), space)
+        if not isinstance(saved, Saved):
+            raise checkpoint.CheckpointError(f"{path} does not hold an optimizer")
+        optimizer: Optimizer[X] = object.__new__(Optimizer)
+        optimizer._attach(space, saved)
+        return optimizer
+
+
+def _fitted(space: object, strategy: object) -> Strategy[Domain]:
+    """The strategy, once it and all of its parts are known to suit the space."""
+    if not isinstance(space, Space):
+        raise TypeError(f"space must be one such as Box(low=0, high=1, dim=3), got {space!r:.80}")
+    if not isinstance(strategy, Strategy):
+        raise TypeError(f"strategy must be one such as CMAES(), got {strategy!r:.80}")
+    domain: Domain = space.domain
+    for part in strategy.parts():
+        if isinstance(part, Part):
+            part.check(domain)
+        if isinstance(part, Strategy) and (part.size or 0) * domain.width > MAX_NUMBERS:
+            raise ValueError(
+                f"a population of {part.size:,} with {domain.width:,} variables "
+                f"is past the limit of {MAX_NUMBERS:,} numbers"
+            )
+    return cast("Strategy[Domain]", strategy)

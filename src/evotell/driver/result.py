@@ -1,0 +1,159 @@
+"""The outcome of a run, in the user's terms."""
+
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+import attrs
+
+from evotell.core.domain import Domain
+from evotell.core.ordering import FAILED, Population, Score
+from evotell.core.reason import Reason
+from evotell.core.report import AgreementRecord, CoalescenceRecord, RunRecord
+from evotell.core.space import Column, Space
+from evotell.driver.engine import Engine
+
+D = TypeVar("D", bound=Domain)
+X = TypeVar("X")
+X_co = TypeVar("X_co", covariant=True)
+
+
+class NoResult(Exception):  # noqa: N818
+    """No evaluation has succeeded, so there is no best point."""
+
+    def __init__(self, message: str, reason: Reason = Reason.UNFINISHED) -> None:
+        super().__init__(message)
+        self.reason: Reason = reason
+
+
+@attrs.frozen
+class Run:
+    """One population that a controller ran."""
+
+    strategy: str
+    size: int
+    started: int
+    """How many evaluations its controller had spent when it began."""
+    evaluations: int
+    f: float | None
+    """Its best value, or None if nothing succeeded."""
+    outcome: str
+    """Why it ended: a `Reason`, or the controller's own word, such as "overtaken"."""
+    runs: tuple["Run", ...]
+    """Its own runs, if it is a controller too."""
+
+
+@attrs.frozen(eq=False)
+class Coalescence(Generic[X_co]):
+    """How the replicas of `Coupled` merged."""
+
+    time: int | None
+    """The number of steps at which they agreed, or None if they have not."""
+    distinct: tuple[tuple[int, int], ...]
+    """(steps taken, distinct replicas) at each change."""
+    population: tuple[X_co, ...]
+    """The population that they agreed on."""
+    values: tuple[float, ...]
+
+
+@attrs.frozen(eq=False)
+class Optimum(Generic[X_co]):
+    """A point at which independent runs ended."""
+
+    x: X_co
+    f: float
+    runs: int
+
+
+@attrs.frozen(eq=False)
+class Evidence(Generic[X_co]):
+    """What independent runs found."""
+
+    runs: int
+    """How many have finished."""
+    agreeing: int
+    """How many of them ended at the result's value."""
+    optima: tuple[Optimum[X_co], ...] = attrs.field(repr=False)
+    """Where they ended, the best first."""
+
+
+@attrs.frozen(eq=False)
+class Result(Generic[X_co]):
+    """The best point of a run, and how the run went."""
+
+    x: X_co
+    f: float
+    """The value told for `x` or, where noise was declared, the estimate of its mean."""
+    evaluations: int
+    failures: int
+    reason: Reason
+    violation: float = attrs.field(repr=False)
+    """Above 0 only if no feasible point has been found."""
+    standard_error: float | None = attrs.field(repr=False)
+    """Of `f`, where that is an estimate."""
+    errors: Mapping[str, int] = attrs.field(repr=False)
+    """The failures' messages, and how often each came. The first hundred kinds are kept."""
+    runs: tuple[Run, ...] = attrs.field(repr=False)
+    """What the outermost controller ran. The last thousand are kept."""
+    coalescence: Coalescence[X_co] | None = attrs.field(repr=False)
+    evidence: Evidence[X_co] | None = attrs.field(repr=False)
+    history: dict[str, Column] | None = attrs.field(repr=False)
+    """If it was asked for: columns that `pandas.DataFrame` and `polars.DataFrame` take."""
+
+
+def result_of(engine: Engine[D], space: Space[Domain, X], sign: float) -> Result[X]:
+    """Translate an engine's state."""
+    tally, report = engine.tally, engine.report()
+    reason = engine.reason(report)
+    if tally.best_row is None:
+        first = next((f"; the first said: {message}" for message in tally.messages), "")
+        problem = f"all {tally.failures} evaluations failed" if tally.failures else "none was told"
+        raise NoResult(f"there is no result, since {problem} ({reason}){first}", reason)
+    estimate = report.estimate
+    row, score = (estimate.row, estimate.score) if estimate else (tally.best_row, tally.best)
+    return Result(
+        x=space.decode(row[None])[0],
+        f=sign * score.value,
+        evaluations=tally.evaluations,
+        failures=tally.failures,
+        reason=reason,
+        violation=score.violation,
+        standard_error=estimate.error if estimate else None,
+        errors=dict(tally.messages),
+        runs=_runs(report.runs, sign),
+        coalescence=_coalescence(report.coalescence, space, sign) if report.coalescence else None,
+        evidence=_evidence(report.agreement, space, sign, score) if report.agreement else None,
+        history=engine.history.columns(space, sign) if engine.history else None,
+    )
+
+
+def _runs(records: tuple[RunRecord, ...], sign: float) -> tuple[Run, ...]:
+    return tuple(
+        Run(
+            run.strategy,
+            run.size,
+            run.started,
+            run.evaluations,
+            None if run.best == FAILED else sign * run.best.value,
+            run.outcome,
+            _runs(run.runs, sign),
+        )
+        for run in records
+    )
+
+
+def _values(members: Population, sign: float) -> tuple[float, ...]:
+    return tuple((sign * members.scores.values).tolist())
+
+
+def _coalescence(record: CoalescenceRecord, space: Space[Domain, X], sign: float) -> Coalescence[X]:
+    members = record.population or space.domain.nobody()
+    points = tuple(space.decode(members.rows))
+    return Coalescence(record.time, record.distinct, points, _values(members, sign))
+
+
+def _evidence(
+    record: AgreementRecord, space: Space[Domain, X], sign: float, best: Score
+) -> Evidence[X]:
+    points, values = space.decode(record.optima.rows), _values(record.optima, sign)
+    optima = tuple(Optimum(*found) for found in zip(points, values, record.counts, strict=True))
+    return Evidence(record.runs, optima[0].runs if optima and best >= record.bound else 0, optima)

@@ -1,0 +1,72 @@
+"""The running totals of a run: its counts, its best point, and whether values differ at all."""
+
+import attrs
+
+from evotell.core.arrays import Rows
+from evotell.core.domain import Domain
+from evotell.core.ordering import FAILED, Score, Scores
+from evotell.core.state import state
+
+_MESSAGES_KEPT = 100
+_MESSAGE_LENGTH = 2000
+_SMALL_SPACE = 1000
+
+
+@state
+class Tally:
+    """What has been told so far, in constant memory."""
+
+    domain: Domain
+    evaluations: int = 0
+    failures: int = 0
+    best: Score = FAILED
+    best_id: int = -1
+    best_row: Rows | None = None
+    varied: bool = False
+    """Whether two successful evaluations have differed."""
+    seen: set[bytes] = attrs.field(factory=set[bytes])
+    """In a small space, the points told before any differed."""
+    messages: dict[str, int] = attrs.field(factory=dict[str, int])
+
+    def add(self, first_id: int, rows: Rows, scores: Scores) -> None:
+        """Count the results of points with consecutive ids."""
+        index = scores.best()
+        self.evaluations += len(rows)
+        if scores.violations.item(scores.violations.argmax()) == FAILED.violation:
+            self.failures += int(scores.failed.sum())
+        score = scores.at(index)
+        if not self.varied:
+            self.varied = not (scores.failed | scores.ties(score)).all()
+            self._watch(rows, score)
+        self.consider(first_id + index, rows, index, score)
+
+    def add_one(self, identity: int, rows: Rows, index: int, score: Score) -> None:
+        """Count the result of one of some rows."""
+        self.evaluations += 1
+        self.failures += score == FAILED
+        if not self.varied:
+            self._watch(rows[index : index + 1], score)
+        self.consider(identity, rows, index, score)
+
+    def consider(self, identity: int, rows: Rows, index: int, score: Score) -> None:
+        """Keep a point if it is the best. Ties go to the first asked, in any order of telling."""
+        if score < self.best or (score == self.best and identity < self.best_id):
+            self.best, self.best_id, self.best_row = score, identity, rows[index].copy()
+
+    def remember(self, message: str, count: int) -> None:
+        """Count a failure's message, if it is among the first hundred kinds."""
+        message = message[:_MESSAGE_LENGTH]
+        if count and (message in self.messages or len(self.messages) < _MESSAGES_KEPT):
+            self.messages[message] = self.messages.get(message, 0) + count
+
+    def exhausted(self) -> bool:
+        """Whether every point of the space has been told, with no two results differing."""
+        return len(self.seen) >= self.domain.cardinality
+
+    def _watch(self, rows: Rows, score: Score) -> None:
+        if score != self.best and FAILED not in (score, self.best):
+            self.varied = True
+        if self.varied:
+            self.seen.clear()
+        elif self.domain.cardinality <= _SMALL_SPACE:
+            self.seen.update(row.tobytes() for row in self.domain.snap(rows))

@@ -1,0 +1,1 @@
+"""Spaces: what users search, and how its points look to them."""

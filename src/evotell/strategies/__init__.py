@@ -1,0 +1,1 @@
+"""Search algorithms, one to a file."""
