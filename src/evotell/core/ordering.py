@@ -104,7 +104,8 @@ class Scores:
     @property
     def usable(self) -> Mask:
         """Which values can go into arithmetic: those that are feasible and finite."""
-        return np.logical_and(self.violations == 0, self.values < math.inf)
+        usable: Mask = (self.violations == 0) & (self.values < math.inf)
+        return usable
 
     def best(self) -> int:
         """The index of the best, the first among ties."""

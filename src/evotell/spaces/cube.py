@@ -68,7 +68,8 @@ class Cube(Domain):
 
     def centres(self, cells: Ints) -> Rows:
         """The coordinates of cells."""
-        return (cells + 0.5) / np.maximum(self.levels, 1)
+        centres: Rows = (cells + 0.5) / np.maximum(self.levels, 1)
+        return centres
 
     def snap(self, rows: Rows) -> Rows:
         """The nearest points inside the cube and at the centres of its cells."""
