@@ -1,8 +1,16 @@
 """The swappable parts of `GA` and `SteadyStateDE`. Each works on whole arrays."""
 
-from evotell.operators.crossover import Blend, Crossover, OnePoint, OrderCrossover, Uniform
+from evotell.operators.crossover import (
+    Blend,
+    Crossover,
+    OneGene,
+    OnePoint,
+    OrderCrossover,
+    PartiallyMatched,
+    Uniform,
+)
 from evotell.operators.mutation import BitFlip, Gaussian, Inversion, Mutation
-from evotell.operators.replacement import Generational, Plus, Replacement, ReplaceWorst
+from evotell.operators.replacement import Generational, Plus, Replacement
 from evotell.operators.selection import LinearRank, Selection, Tournament
 
 __all__ = [
@@ -14,10 +22,11 @@ __all__ = [
     "Inversion",
     "LinearRank",
     "Mutation",
+    "OneGene",
     "OnePoint",
     "OrderCrossover",
+    "PartiallyMatched",
     "Plus",
-    "ReplaceWorst",
     "Replacement",
     "Selection",
     "Tournament",

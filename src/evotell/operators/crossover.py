@@ -6,46 +6,62 @@ from typing import Generic
 import numpy as np
 from pydantic import Field
 
-from evotell.core.arrays import Mask, Rows
+from evotell.core.arrays import Ints, Rows
 from evotell.core.strategy import DomainT, Part
 from evotell.core.stream import Stream
-from evotell.operators.stretches import stretches
+from evotell.operators.draws import stretches
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 
 
 class Crossover(Part, Generic[DomainT]):
-    """Makes two children from each pair of parents."""
+    """Makes two children from each pair of parents, each of whom is `first` to one of them.
+
+    Its random choices are apart from their use, so that many steps' worth can be drawn at once.
+    """
 
     @abstractmethod
-    def cross(self, parents: Rows, domain: DomainT, stream: Stream, /) -> Rows:
-        """New children in the parents' shape, (2, pairs, width). Mates share a middle index."""
+    def draw(self, pairs: int, domain: DomainT, stream: Stream, /) -> Rows:
+        """The random choices for twice so many children: a row each, siblings side by side."""
+
+    @abstractmethod
+    def cross(self, first: Rows, second: Rows, draws: Rows, /) -> Rows:
+        """A child for each row of the three arrays. It may overwrite the parents."""
 
 
-def _exchange(parents: Rows, where: Mask) -> Rows:
-    return np.where(where, parents[::-1], parents)
+class _Exchange(Crossover[Cube | BitStrings]):
+    domains = (Cube, BitStrings)
+
+    def cross(self, first: Rows, second: Rows, draws: Rows, /) -> Rows:
+        """The second parent's genes where the mask says so, and the first's elsewhere."""
+        return np.where(draws, second, first)
 
 
-class OnePoint(Crossover[Cube | BitStrings]):
+class OnePoint(_Exchange):
     """The parents exchange everything after a random cut."""
 
-    domains = (Cube, BitStrings)
-
-    def cross(self, parents: Rows, domain: Cube | BitStrings, stream: Stream, /) -> Rows:
-        """The children."""
-        cuts = stream.integers(domain.width - 1, (parents.shape[1], 1))
-        return _exchange(parents, np.arange(domain.width) > cuts)
+    def draw(self, pairs: int, domain: Cube | BitStrings, stream: Stream, /) -> Rows:
+        """Masks of the genes to exchange."""
+        cuts = stream.integers(domain.width - 1, (pairs, 1)).repeat(2, axis=0)
+        return np.arange(domain.width) > cuts
 
 
-class Uniform(Crossover[Cube | BitStrings]):
+class OneGene(_Exchange):
+    """The parents exchange only the gene after a random cut, as in inspyred's one-point."""
+
+    def draw(self, pairs: int, domain: Cube | BitStrings, stream: Stream, /) -> Rows:
+        """Masks of the genes to exchange."""
+        cuts = stream.integers(domain.width - 1, (pairs, 1)).repeat(2, axis=0)
+        return np.equal(np.arange(domain.width), cuts + 1)
+
+
+class Uniform(_Exchange):
     """The parents exchange each gene with probability one half."""
 
-    domains = (Cube, BitStrings)
-
-    def cross(self, parents: Rows, domain: Cube | BitStrings, stream: Stream, /) -> Rows:
-        """The children."""
-        return _exchange(parents, stream.uniform(parents.shape[1:]) < 0.5)
+    def draw(self, pairs: int, domain: Cube | BitStrings, stream: Stream, /) -> Rows:
+        """Masks of the genes to exchange."""
+        return (stream.uniform((pairs, domain.width)) < 0.5).repeat(2, axis=0)
 
 
 class Blend(Crossover[Cube]):
@@ -56,32 +72,57 @@ class Blend(Crossover[Cube]):
     reach: float = Field(default=0.5, ge=0, le=10)
     """How far beyond the parents a gene may go, as a share of the distance between them."""
 
-    def cross(self, parents: Rows, domain: Cube, stream: Stream, /) -> Rows:
+    def draw(self, pairs: int, domain: Cube, stream: Stream, /) -> Rows:
+        """How far each gene lies from the first parent's towards the second's."""
+        shares = stream.uniform((2 * pairs, domain.width))
+        shares *= 1 + 2 * self.reach
+        shares -= self.reach
+        return shares if domain.continuous else np.where(domain.unordered, shares > 0.5, shares)
+
+    def cross(self, first: Rows, second: Rows, draws: Rows, /) -> Rows:
         """The children."""
-        children = stream.uniform(parents.shape)
-        if self.reach:
-            children *= 1 + 2 * self.reach
-            children -= self.reach
-        if not domain.continuous:
-            children = np.where(domain.unordered, children > 0.5, children)
-        children *= parents[1] - parents[0]
-        children += parents[0]
-        return children
+        second -= first
+        second *= draws
+        second += first
+        return second
 
 
-class OrderCrossover(Crossover[Orders]):
-    """A child keeps a stretch of one parent in place, and has the rest in the other's order."""
-
+class _KeepStretch(Crossover[Orders]):
     domains = (Orders,)
 
-    def cross(self, parents: Rows, domain: Orders, stream: Stream, /) -> Rows:
+    def draw(self, pairs: int, domain: Orders, stream: Stream, /) -> Rows:
+        """Masks of the stretch that each child keeps of its first parent."""
+        return stretches(pairs, domain.width, stream)[2].repeat(2, axis=0)
+
+
+def _offsets(rows: Rows) -> Ints:
+    """Added to orders, these number the items of all rows apart, for one flat look-up table."""
+    return np.arange(0, rows.size, rows.shape[1])[:, None]
+
+
+class OrderCrossover(_KeepStretch):
+    """A child keeps a stretch of one parent in place, and has the rest in the other's order."""
+
+    def cross(self, first: Rows, second: Rows, draws: Rows, /) -> Rows:
         """The children."""
-        width = domain.width
-        own, other = parents.reshape(-1, width), parents[::-1].reshape(-1, width)
-        *_, kept = stretches(len(own), width, stream)
-        offsets = np.arange(0, own.size, width)[:, None]
-        present = np.empty(own.size, np.bool_)
-        present[own + offsets] = kept
-        children = own.copy()
-        children[~kept] = other[~present[other + offsets]]
-        return children.reshape(parents.shape)
+        offsets, free = _offsets(first), ~draws
+        missing = np.empty(first.size, np.bool_)
+        missing[first + offsets] = free
+        first[free] = second[missing[second + offsets]]
+        return first
+
+
+class PartiallyMatched(_KeepStretch):
+    """A child keeps a stretch of one parent, and the other's places where it can (PMX)."""
+
+    def cross(self, first: Rows, second: Rows, draws: Rows, /) -> Rows:
+        """The children."""
+        offsets = _offsets(first)
+        second += offsets
+        # An item of the stretch gives way to the one that it displaced, and that one may have to
+        # in turn. Each pass doubles the length of the chains that have been followed.
+        stand_in = np.arange(first.size)
+        stand_in[(first + offsets)[draws]] = second[draws]
+        for _ in range(first.shape[1].bit_length()):
+            stand_in = stand_in[stand_in]
+        return np.where(draws, first, stand_in[second] - offsets)

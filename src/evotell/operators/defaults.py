@@ -13,15 +13,28 @@ Genes: TypeAlias = Cube | BitStrings | Orders
 """The domains that have ready-made operators."""
 
 D = TypeVar("D", bound=Domain)
+_Pair: TypeAlias = tuple[Crossover[D], Mutation[D]]
 
 
-def crossover_for(domain: D) -> Crossover[D]:
-    """The default crossover."""
-    by_domain = {BitStrings: Uniform, Orders: OrderCrossover}
-    return cast("Crossover[D]", by_domain.get(type(domain), Blend)())
+def by_domain(
+    domain: D, *, numbers: "_Pair[Cube]", bits: "_Pair[BitStrings]", orders: "_Pair[Orders]"
+) -> "_Pair[D]":
+    """The crossover and mutation that suit a domain, out of three pairs."""
+    pair = (
+        bits
+        if isinstance(domain, BitStrings)
+        else orders
+        if isinstance(domain, Orders)
+        else numbers
+    )
+    return cast("_Pair[D]", pair)
 
 
-def mutation_for(domain: D) -> Mutation[D]:
-    """The default mutation."""
-    by_domain = {BitStrings: BitFlip, Orders: Inversion}
-    return cast("Mutation[D]", by_domain.get(type(domain), Gaussian)())
+def default_operators(domain: D) -> "_Pair[D]":
+    """The crossover and mutation to use when none is set."""
+    return by_domain(
+        domain,
+        numbers=(Blend(), Gaussian()),
+        bits=(Uniform(), BitFlip()),
+        orders=(OrderCrossover(), Inversion()),
+    )

@@ -6,10 +6,10 @@ from typing import Annotated, Generic, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from evotell.core.arrays import Rows
+from evotell.core.arrays import Rows, pick
 from evotell.core.strategy import DomainT, Part
 from evotell.core.stream import Stream
-from evotell.operators.stretches import stretches
+from evotell.operators.draws import stretches, successes
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
@@ -18,52 +18,59 @@ Probability: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 
 class Mutation(Part, Generic[DomainT]):
-    """Changes children at random."""
+    """Changes children at random.
+
+    Its random choices are apart from their use, so that many steps' worth can be drawn at once.
+    """
 
     @abstractmethod
-    def mutate(self, rows: Rows, domain: DomainT, stream: Stream, /) -> Rows:
-        """The changed rows. It may change `rows` in place."""
+    def draw(self, count: int, domain: DomainT, stream: Stream, /) -> Rows:
+        """The random choices for so many children, a row each."""
+
+    @abstractmethod
+    def mutate(self, rows: Rows, draws: Rows, domain: DomainT, /) -> Rows:
+        """The changed rows. It may overwrite `rows`, and numbers may leave their bounds."""
 
 
 def _per_gene(rate: float | None, width: int) -> float:
-    return min(1 / width, 0.5) if rate is None else rate
+    return 1 / max(width, 2) if rate is None else rate
 
 
 class Gaussian(Mutation[Cube]):
-    """Adds normal noise to some genes. Integers move at least a step; choices are redrawn."""
+    """Adds normal noise to some genes. An integer moves at least a step, and a choice changes."""
 
     domains = (Cube,)
 
     rate: Probability | None = None
     """The chance for each gene. By default, one gene a child on average."""
-    step: float = Field(default=0.3, gt=0)
+    step: float = Field(default=0.3, gt=0, le=1e100)
     """The largest standard deviation, as a share of the variable's range."""
     decades: float = Field(default=4, ge=0, le=16)
     """Each gene's deviation is log-uniform over so many powers of ten below `step`."""
     absolute: bool = False
     """Whether `step` is in the variable's own units."""
 
-    def mutate(self, rows: Rows, domain: Cube, stream: Stream, /) -> Rows:
-        """The changed rows."""
-        rate = _per_gene(self.rate, domain.width)
-        uniforms = stream.uniform(rows.size)
-        genes = (uniforms < rate).nonzero()[0]
-        if not len(genes):
-            return rows
-        spare = uniforms[genes] / rate  # uniform again, given that the gene was chosen
-        axes = genes % domain.width
-        noise = stream.child(stream.draws).normal(len(genes)) * self.step
-        if self.decades:
-            noise *= 0.1 ** (self.decades * spare)
+    def draw(self, count: int, domain: Cube, stream: Stream, /) -> Rows:
+        """What to add to each gene."""
+        width = domain.width
+        genes = successes(count * width, _per_gene(self.rate, width), stream)
+        axes, uniforms = genes % width, stream.uniform(len(genes))
+        noise = self.step * stream.normal(len(genes)) * 0.1 ** (self.decades * uniforms)
         if self.absolute:
             noise /= domain.spans[axes]
-        flat = rows.reshape(-1)
         if not domain.continuous:
-            cell = np.where(domain.levels, 1 / np.maximum(domain.levels, 1), 0)[axes]
+            levels = domain.levels[axes]
+            cell = (levels > 0) / np.maximum(levels, 1)
             noise = np.copysign(np.maximum(np.abs(noise), cell), noise)
-            noise = np.where(domain.unordered[axes], spare - flat[genes], noise)
-        flat[genes] += noise
-        return flat.reshape(rows.shape)
+            noise = np.where(domain.unordered[axes], (1 + pick(uniforms, levels - 1)) * cell, noise)
+        shifts = np.zeros(count * width)
+        shifts[genes] = noise
+        return shifts.reshape(count, width)
+
+    def mutate(self, rows: Rows, draws: Rows, domain: Cube, /) -> Rows:
+        """The changed rows. Choices wrap around."""
+        rows += draws
+        return rows if domain.continuous else np.remainder(rows, 1, rows, where=domain.unordered)
 
 
 class BitFlip(Mutation[BitStrings]):
@@ -74,9 +81,15 @@ class BitFlip(Mutation[BitStrings]):
     rate: Probability | None = None
     """The chance for each bit. By default, one bit a child on average."""
 
-    def mutate(self, rows: Rows, domain: BitStrings, stream: Stream, /) -> Rows:
+    def draw(self, count: int, domain: BitStrings, stream: Stream, /) -> Rows:
+        """Ones at the bits to flip."""
+        flips = np.zeros(count * domain.width, np.uint8)
+        flips[successes(len(flips), _per_gene(self.rate, domain.width), stream)] = 1
+        return flips.reshape(count, domain.width)
+
+    def mutate(self, rows: Rows, draws: Rows, domain: BitStrings, /) -> Rows:
         """The changed rows."""
-        rows ^= stream.uniform(rows.shape) < _per_gene(self.rate, domain.width)
+        rows ^= draws
         return rows
 
 
@@ -88,11 +101,14 @@ class Inversion(Mutation[Orders]):
     rate: Probability = 1.0
     """The chance for each child."""
 
-    def mutate(self, rows: Rows, domain: Orders, stream: Stream, /) -> Rows:
+    def draw(self, count: int, domain: Orders, stream: Stream, /) -> Rows:
+        """How many places further on each place finds its new item."""
+        first, last, inside = stretches(count, domain.width, stream)
+        inside &= stream.uniform((count, 1)) < self.rate
+        distances: Rows = first + last - np.arange(0, 2 * domain.width, 2)
+        distances *= inside
+        return distances
+
+    def mutate(self, rows: Rows, draws: Rows, domain: Orders, /) -> Rows:
         """The changed rows."""
-        first, last, inside = stretches(len(rows), domain.width, stream)
-        if self.rate < 1:
-            inside &= stream.uniform((len(rows), 1)) < self.rate
-        places = np.arange(domain.width)
-        sources = np.where(inside, first + last - places, places)
-        return rows[np.arange(len(rows))[:, None], sources]
+        return rows.take(np.arange(rows.size).reshape(rows.shape) + draws)

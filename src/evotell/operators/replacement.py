@@ -1,4 +1,4 @@
-"""Replacement: who lives on, of the members and their children."""
+"""Replacement: who lives on, of the members and as many children."""
 
 from abc import abstractmethod
 
@@ -13,8 +13,8 @@ class Replacement(Part):
     """Forms the next population."""
 
     @abstractmethod
-    def replace(self, members: Population, children: Population, size: int, /) -> Population:
-        """At most `size` survivors, sorted best first as `members` is."""
+    def replace(self, members: Population, children: Population, /) -> Population:
+        """As many survivors as there are members, and sorted as they are, the best first."""
 
 
 class Generational(Replacement):
@@ -22,33 +22,25 @@ class Generational(Replacement):
 
     elite: int = Field(default=1, ge=0)
 
-    def replace(self, members: Population, children: Population, size: int, /) -> Population:
+    def replace(self, members: Population, children: Population, /) -> Population:
         """The survivors."""
-        kept = max(self.elite, size - len(children))
-        return Population.join(children, members[:kept]).fittest(size)
-
-
-class ReplaceWorst(Replacement):
-    """The children replace the worst members, even if they are worse."""
-
-    def replace(self, members: Population, children: Population, size: int, /) -> Population:
-        """The survivors."""
-        return Population.join(children, members[: max(0, size - len(children))]).fittest(size)
+        return Population.join(children, members[: self.elite]).fittest(len(members))
 
 
 class Plus(Replacement):
     """The best of the members and the children survive. Copies do only if there is room."""
 
-    def replace(self, members: Population, children: Population, size: int, /) -> Population:
+    def replace(self, members: Population, children: Population, /) -> Population:
         """The survivors."""
         # Children go first, so that they win ties and the population can drift over a plateau.
         pool = Population.join(children, members)
         order = pool.scores.order()
         scores = pool.scores[order]
-        copies = scores[1:].ties(scores[:-1]).nonzero()[0] + 1
-        if len(copies):
-            same = (pool.rows[order[copies]] == pool.rows[order[copies - 1]]).all(axis=1)
+        tied = scores[1:].ties(scores[:-1]).nonzero()[0]
+        if len(tied):
+            same = pool.rows.take(order[tied], axis=0) == pool.rows.take(order[tied + 1], axis=0)
+            copies = tied[same.all(axis=1)] + 1
             kept = np.ones(len(order), np.bool_)
-            kept[copies[same][::-1][: max(0, len(order) - size)]] = False
+            kept[copies[::-1][: len(children)]] = False
             order = order[kept]
-        return pool[order[:size]]
+        return pool[order[: len(members)]]

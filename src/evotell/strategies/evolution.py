@@ -1,58 +1,103 @@
-"""The loop of selection, variation and replacement that `GA` and `SteadyStateDE` share."""
+"""How the population strategies begin: with the known points, and random ones beside them."""
 
-from typing import ClassVar, Generic
+from abc import abstractmethod
+from typing import ClassVar, Generic, TypeVar, cast
 
-from typing_extensions import TypeVar
+import attrs
 
+from evotell.core.arrays import Rows
+from evotell.core.domain import Domain
 from evotell.core.ordering import Population
 from evotell.core.state import state
-from evotell.core.strategy import Proposal, Scored, Search
+from evotell.core.strategy import Proposal, Scored, Search, Setup
 from evotell.core.stream import Stream
-from evotell.operators import Crossover, Mutation, Replacement, Selection
-from evotell.operators.defaults import Genes
+from evotell.spaces.cube import Cube
 
-GenesT = TypeVar("GenesT", bound=Genes, contravariant=True, default=Genes)  # noqa: PLC0105
+D = TypeVar("D", bound=Domain)
+NoteT = TypeVar("NoteT")
 
 
 @state
-class Evolution(Search[bool], Generic[GenesT]):
-    """A population that breeds `brood` children a step. A proposal's note: are they children?"""
+class Founders(Generic[D]):
+    """Gathers a first population, from the birth stream: coupled replicas must not share it."""
+
+    domain: D
+    stream: Stream
+    size: int
+    gathered: Population
+    scale: float
+    asked: bool = False
+
+    @staticmethod
+    def of(domain: D, setup: Setup, stream: Stream, size: int) -> "Founders[D]":
+        """Begin with the best of the known points."""
+        return Founders(domain, stream, size, setup.known.fittest(size), setup.scale)
+
+    @property
+    def missing(self) -> int:
+        """How many members there are yet to be."""
+        return self.size - len(self.gathered)
+
+    def sample(self) -> Rows:
+        """The missing members or, while those are out, one more for an idle worker.
+
+        A scale below 1 draws numbers together, towards the best known point or a random one.
+        """
+        domain = self.domain
+        rows = domain.sample(1 if self.asked else self.missing, self.stream)
+        self.asked = True
+        if self.scale >= 1 or not isinstance(domain, Cube):
+            return rows
+        centre = (self.gathered.rows if len(self.gathered) else rows)[0]
+        return domain.snap(rows + (1 - self.scale) * ~domain.unordered * (centre - rows))
+
+
+@state
+class Evolution(Search[NoteT | None], Generic[D, NoteT]):
+    """A population that is founded, and then breeds. The founders' proposals have no note."""
 
     overlap: ClassVar[bool] = True
 
-    domain: GenesT
-    selection: Selection
-    crossover: Crossover[GenesT]
-    mutation: Mutation[GenesT]
-    replacement: Replacement
-    size: int
-    brood: int
-    members: Population
-    """Sorted, the best first."""
-    founded: bool = False
+    founders: Founders[D] | None
+    """None once the population is complete."""
+    members: Population = attrs.field(init=False)
 
-    def ask(self, stream: Stream, /) -> Proposal[bool]:
-        """Random founders until some have results, and then children."""
-        domain, members = self.domain, self.members
-        if not (self.founded and len(members)):
-            count = self.brood if self.founded else self.size - len(members)
-            self.founded = True
-            return Proposal(domain.sample(count, stream), False)
-        pairs = (self.brood + 1) // 2
-        places = self.selection.select(len(members), 2 * pairs, stream)
-        parents = members.rows.take(places.reshape(2, pairs), axis=0)
-        children = self.crossover.cross(parents, domain, stream).reshape(2 * pairs, -1)
-        return Proposal(
-            domain.snap(self.mutation.mutate(children[: self.brood], domain, stream)), True
-        )
+    def __attrs_post_init__(self) -> None:
+        if self.founders:
+            self._gather(self.founders, self.founders.gathered)
 
-    def tell(self, scored: Scored[bool], /) -> None:
+    @abstractmethod
+    def breed(self, stream: Stream, /) -> Proposal[NoteT]:
+        """Children of the members."""
+
+    @abstractmethod
+    def select(self, children: Scored[NoteT], /) -> None:
+        """Decide who lives on."""
+
+    def admit(self, newcomers: Population, /) -> None:
+        """Take in random points that came back after the population was complete."""
+        self.members = Population.join(self.members, newcomers).fittest(len(self.members))
+
+    def ask(self, stream: Stream, /) -> Proposal[NoteT | None]:
+        """Random points until the population is complete, and then children."""
+        if self.founders:
+            return Proposal(self.founders.sample(), None)
+        return cast("Proposal[NoteT | None]", self.breed(stream))
+
+    def tell(self, scored: Scored[NoteT | None], /) -> None:
         """Let the newcomers compete for places."""
-        if scored.note:
-            self.members = self.replacement.replace(self.members, scored, self.size)
+        if scored.note is not None:
+            self.select(cast("Scored[NoteT]", scored))
+        elif self.founders:
+            self._gather(self.founders, Population.join(self.members, scored))
         else:
-            self.members = Population.join(self.members, scored).fittest(self.size)
+            self.admit(scored)
 
     def population(self) -> Population:
-        """The members, the best first."""
+        """The members."""
         return self.members
+
+    def _gather(self, founders: Founders[D], candidates: Population) -> None:
+        self.members = founders.gathered = candidates.fittest(founders.size)
+        if not founders.missing:
+            self.founders = None

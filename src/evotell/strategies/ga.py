@@ -1,45 +1,64 @@
 """The genetic algorithm: a whole generation of children a step."""
 
+from typing import TypeVar
+
 from pydantic import Field
 
-from evotell.core.strategy import AnySearch, Setup, Strategy
+from evotell import operators
+from evotell.core.space import Space
+from evotell.core.state import state
+from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
 from evotell.core.stream import Stream
-from evotell.operators import (
-    Crossover,
-    Mutation,
-    Plus,
-    Replacement,
-    Selection,
-    Tournament,
-)
-from evotell.operators.defaults import crossover_for, mutation_for
-from evotell.spaces.bits import BitStrings
-from evotell.spaces.cube import Cube
-from evotell.spaces.permutations import Orders
-from evotell.strategies.evolution import Evolution, GenesT
+from evotell.operators import Generational, LinearRank, Plus, Replacement
+from evotell.operators.breeder import Breeder
+from evotell.operators.defaults import Genes, by_domain
+from evotell.strategies.evolution import Evolution, Founders
+from evotell.strategies.genetic import GenesT, Genetic
+
+D = TypeVar("D", bound=Genes)
+X = TypeVar("X")
 
 
-class GA(Strategy[GenesT]):
-    """A genetic algorithm for any space of vectors, made of four swappable operators."""
+class GA(Genetic[GenesT]):
+    """A genetic algorithm for numbers, bits or permutations, made of four swappable operators."""
 
-    domains = (Cube, BitStrings, Orders)
-
-    selection: Selection = Field(default_factory=Tournament)
-    crossover: Crossover[GenesT] | None = None
-    """By default `Blend` on numbers, `Uniform` on bits and `OrderCrossover` on permutations."""
-    mutation: Mutation[GenesT] | None = None
-    """By default `Gaussian` on numbers, `BitFlip` on bits and `Inversion` on permutations."""
     replacement: Replacement = Field(default_factory=Plus)
+    """Who lives on."""
+
+    @staticmethod
+    def thesis(space: Space[D, X], size: int | None = None) -> "GA[D]":
+        """The generational model of the thesis on population sizes, which is inspyred's `GA`."""
+        crossover, mutation = by_domain(
+            space.domain,
+            numbers=(operators.OneGene(), operators.Gaussian(rate=0)),
+            bits=(operators.OneGene(), operators.BitFlip(rate=0.1)),
+            orders=(operators.PartiallyMatched(), operators.Inversion(rate=0.1)),
+        )
+        return GA(
+            size=size,
+            selection=LinearRank(),
+            crossover=crossover,
+            mutation=mutation,
+            replacement=Generational(elite=0),
+        )
 
     def start(self, domain: GenesT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        return Evolution(
-            domain,
-            self.selection,
-            self.crossover or crossover_for(domain),
-            self.mutation or mutation_for(domain),
-            self.replacement,
-            size=setup.size,
-            brood=setup.size,
-            members=setup.known.fittest(setup.size),
-        )
+        founders = Founders.of(domain, setup, stream, setup.size)
+        return GASearch(founders, self._breeder(domain, setup.size, setup.size), self.replacement)
+
+
+@state
+class GASearch(Evolution[D, bool]):
+    """A population, sorted best first."""
+
+    breeder: Breeder[D]
+    replacement: Replacement
+
+    def breed(self, stream: Stream, /) -> Proposal[bool]:
+        """A generation of children."""
+        return Proposal(self.breeder.breed(self.members.rows, None, stream), True)
+
+    def select(self, children: Scored[bool], /) -> None:
+        """Form the next population."""
+        self.members = self.replacement.replace(self.members, children)

@@ -1,37 +1,73 @@
 """The steady-state model that inspyred calls `DEA`. It is not Storn and Price's algorithm."""
 
-from pydantic import Field
+from typing import TypeVar
 
-from evotell.core.strategy import AnySearch, Setup, Strategy
+import numpy as np
+
+from evotell import operators
+from evotell.core.arrays import Ints
+from evotell.core.ordering import Population
+from evotell.core.space import Space
+from evotell.core.state import state
+from evotell.core.strategy import AnySearch, Proposal, Setup
 from evotell.core.stream import Stream
-from evotell.operators import Crossover, Mutation, ReplaceWorst, Selection, Tournament
-from evotell.operators.defaults import crossover_for, mutation_for
-from evotell.spaces.bits import BitStrings
-from evotell.spaces.cube import Cube
-from evotell.spaces.permutations import Orders
-from evotell.strategies.evolution import Evolution, GenesT
+from evotell.operators.breeder import Breeder
+from evotell.operators.defaults import Genes, by_domain
+from evotell.strategies.evolution import Evolution, Founders
+from evotell.strategies.genetic import GenesT, Genetic
+
+D = TypeVar("D", bound=Genes)
+X = TypeVar("X")
 
 
-class SteadyStateDE(Strategy[GenesT]):
+class SteadyStateDE(Genetic[GenesT]):
     """Two parents a step make two children, which always replace the two worst members."""
 
-    domains = (Cube, BitStrings, Orders)
-
-    selection: Selection = Field(default_factory=Tournament)
-    crossover: Crossover[GenesT] | None = None
-    """By default as in `GA`."""
-    mutation: Mutation[GenesT] | None = None
-    """By default as in `GA`."""
+    @staticmethod
+    def thesis(space: Space[D, X], size: int | None = None) -> "SteadyStateDE[D]":
+        """The steady-state model of the thesis on population sizes, which is inspyred's `DEA`."""
+        noise = operators.Gaussian(rate=0.1, step=1, decades=0, absolute=True)
+        crossover, mutation = by_domain(
+            space.domain,
+            numbers=(operators.Blend(reach=0), noise),
+            bits=(operators.Uniform(), operators.BitFlip(rate=0.1)),
+            orders=(operators.PartiallyMatched(), operators.Inversion(rate=0.1)),
+        )
+        return SteadyStateDE(size=size, crossover=crossover, mutation=mutation)
 
     def start(self, domain: GenesT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        return Evolution(
-            domain,
-            self.selection,
-            self.crossover or crossover_for(domain),
-            self.mutation or mutation_for(domain),
-            ReplaceWorst(),
-            size=setup.size,
-            brood=2,
-            members=setup.known.fittest(setup.size),
-        )
+        founders = Founders.of(domain, setup, stream, setup.size)
+        breeder = self._breeder(domain, setup.size, brood=min(2, setup.size))
+        return SteadyState(founders, breeder, np.arange(setup.size))
+
+
+@state
+class SteadyState(Evolution[D, bool]):
+    """A population whose members stay in their rows, so that a step moves only two of them."""
+
+    breeder: Breeder[D]
+    ranking: Ints
+    """The members' rows, the best first."""
+
+    def breed(self, stream: Stream, /) -> Proposal[bool]:
+        """Two children."""
+        return Proposal(self.breeder.breed(self.members.rows, self.ranking, stream), True)
+
+    def select(self, children: Population, /) -> None:
+        """Put the children in the rows of the worst."""
+        members, ranking = self.members, self.ranking
+        worst = ranking[-len(children.rows) :]
+        members.rows[worst] = children.rows
+        members.scores[worst] = children.scores
+        # Sorting what is all but sorted takes linear time.
+        self.ranking = ranking[members.scores[ranking].order()]
+
+    def admit(self, newcomers: Population, /) -> None:
+        """Take in late founders, which sorts the members."""
+        super().admit(newcomers)
+        self.ranking = np.arange(len(self.members))
+
+    def population(self) -> Population:
+        """A copy of the members, the best first."""
+        return self.members.fittest()
