@@ -2,8 +2,11 @@
 
 from typing import Literal, TypeAlias
 
+import attrs
+
+from evotell.core.arrays import Floats
 from evotell.core.state import state
-from evotell.core.stream import Stream
+from evotell.core.stream import Shape, Stream
 
 Schedule: TypeAlias = Literal["forward", "backward", "paper"]
 
@@ -25,11 +28,9 @@ class Clock:
 
     def map(self) -> Stream:
         """The randomness of the current step. The same time always gives the same numbers."""
-        if self.schedule == "forward":
-            return self.maps.child(self.horizon)
-        if self.schedule == "backward":
-            return self.maps.child(self.horizon - self.position)
-        return self.maps.child(self.position + 1)
+        if self.schedule == "paper":
+            return self.maps.child(self.position + 1)
+        return self.maps.child(self.horizon - self.position)
 
     def tick(self) -> bool:
         """Finish a step, and say whether that finished the pass."""
@@ -40,3 +41,23 @@ class Clock:
         """Begin the next pass."""
         self.horizon += 1 if self.schedule == "forward" else self.horizon
         self.position = 0
+
+
+Drawn: TypeAlias = dict[tuple[int, Shape], Floats]
+
+
+@state
+class Echo(Stream):
+    """One chain's copy of a map's stream. What another copy has drawn is not generated again."""
+
+    drawn: Drawn = attrs.field(factory=Drawn)
+
+    def uniform(self, shape: Shape) -> Floats:
+        """Numbers in [0, 1)."""
+        key = self.draws, shape
+        numbers = self.drawn.get(key)
+        if numbers is None:
+            numbers = self.drawn[key] = Stream.uniform(self, shape)
+        else:
+            self.draws += 1
+        return numbers.copy()

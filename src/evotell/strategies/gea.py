@@ -5,12 +5,13 @@ It is the model for which stopping by coupling from the past was devised: see `C
 
 from typing import ClassVar, Self
 
+import attrs
 import numpy as np
 from pydantic import Field, model_validator
 
-from evotell.core.arrays import Floats, pick
+from evotell.core.arrays import Floats, Rows, pick
 from evotell.core.domain import Domain
-from evotell.core.ordering import Population
+from evotell.core.ordering import Population, Score
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
@@ -42,52 +43,65 @@ class GEA(Strategy[Domain]):
 
     def start(self, domain: Domain, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        return GEASearch(self, domain, stream, setup.size, setup.known.fittest(setup.size))
+        rates = self.local_rate, self.local_rate + self.global_rate
+        members = setup.known.fittest(setup.size)
+        return GEASearch(domain, stream, setup.size, self.radius, *rates, members)
 
 
 @state
 class GEASearch(Search[Floats | None]):
-    """A population. A proposal's note is the uniform numbers that fix the step."""
+    """A population. A proposal's note is W, the uniform numbers that fix the step.
+
+    They choose, in order: the operator, the member to mutate, each place's survivor, the mutant.
+    """
 
     memoryless: ClassVar[bool] = True
 
-    recipe: GEA
     domain: Domain
     birth: Stream | None
     """Gives the first population, which coupled replicas must not share."""
-    size: int
+    size: int  # n
+    radius: float | None  # ε
+    local_rate: float  # p_L
+    mutation_rate: float  # p_L + p_G
     members: Population
+    clones: Score | None = None
+    """The members' score, while they are all copies of one point. They nearly always are."""
+    draws: int = attrs.field(init=False)
+    nothing: Rows = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.draws, self.nothing = 2 + self.size + self.domain.draws, self.members.rows[:0]
 
     def ask(self, stream: Stream, /) -> Proposal[Floats | None]:
-        """The mutant of this step, if it has one."""
-        recipe, domain, rows = self.recipe, self.domain, self.members.rows
+        """The mutant of this step, if it has one that differs from the member it replaces."""
         if self.birth:
-            founders, self.birth = domain.sample(self.size - len(rows), self.birth), None
-            return Proposal(founders, None)
-        uniforms = stream.uniform(2 + self.size + domain.draws)
-        operator, point = uniforms.item(0), uniforms[2 + self.size :]
-        if operator < recipe.local_rate:
-            mutant = domain.neighbour(rows[self._mutated(uniforms)], point, recipe.radius)
-            return Proposal(mutant[None], uniforms)
-        if operator < recipe.local_rate + recipe.global_rate:
-            return Proposal(domain.points(point[None]), uniforms)
-        return Proposal(rows[:0], uniforms)
+            birth, self.birth = self.birth, None
+            return Proposal(self.domain.sample(self.size - len(self.members), birth), None)
+        uniforms = stream.uniform(self.draws)
+        operator = uniforms.item(0)
+        if operator >= self.mutation_rate:  # S
+            return Proposal(self.nothing, uniforms)
+        if operator >= self.local_rate:  # S ∘ V_G
+            return Proposal(self.domain.points(uniforms[None, 2 + self.size :]), uniforms)
+        parent = self.members.rows[self._mutated(uniforms)]  # S ∘ V_L
+        mutant = self.domain.neighbour(parent, uniforms[2 + self.size :], self.radius)
+        changed = mutant.tobytes() != parent.tobytes()
+        return Proposal(mutant[None] if changed else self.nothing, uniforms)
 
     def tell(self, scored: Scored[Floats | None], /) -> None:
         """Put the mutant in its place, and select."""
-        uniforms = scored.note
+        uniforms, clones = scored.note, self.clones
         if uniforms is None:
             self.members = Population.join(self.members, scored)
-            return
-        members = self.members
-        if len(scored):
-            members = members[np.arange(self.size)]
-            place = self._mutated(uniforms)
+        elif not len(scored.rows):
+            if clones is None:
+                self._select(self.members, uniforms)
+        elif clones is None or self.size == 1 or scored.scores.at(0) <= clones:
+            members, place = self.members[np.arange(self.size)], self._mutated(uniforms)
             members.rows[place] = scored.rows[0]
             members.scores.put(place, scored.scores.at(0))
-        scores = members.scores
-        fittest = scores.ties(scores.at(scores.best())).nonzero()[0]
-        self.members = members[fittest[pick(uniforms[2 : 2 + self.size], len(fittest))]]
+            self._select(members, uniforms)
 
     def population(self) -> Population:
         """The members."""
@@ -95,3 +109,10 @@ class GEASearch(Search[Floats | None]):
 
     def _mutated(self, uniforms: Floats) -> int:
         return int(uniforms.item(1) * self.size)
+
+    def _select(self, members: Population, uniforms: Floats) -> None:
+        best = members.scores.at(members.scores.best())
+        fittest = members.scores.ties(best).nonzero()[0]
+        self.members = members[fittest[pick(uniforms[2 : 2 + self.size], len(fittest))]]
+        rows = self.members.rows
+        self.clones = best if rows.tobytes() == rows[0].tobytes() * self.size else None
