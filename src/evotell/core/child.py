@@ -24,6 +24,8 @@ class Child:
     size: int
     patience: int | None
     """The stagnation rule's allowance, or None if the search has a stop rule of its own."""
+    birth: Stream | None
+    """For the first proposal, which coupled replicas must not share even after a restart."""
     reason: Reason | None = None
     open: int = 0
     tells: int = 0
@@ -38,12 +40,16 @@ class Child:
         search = strategy.start(domain, setup, stream)
         stops_itself = type(search).stop is not Search.stop
         patience = None if stops_itself else 100 + 20 * setup.size + 4 * domain.moves
-        return Child(search, strategy.kind, setup.size, patience, search.stop())
+        return Child(
+            search, strategy.kind, setup.size, patience, stream.child(2**63), search.stop()
+        )
 
     def step(self, stream: Stream) -> "Proposal[Ticket] | None":
         """The search's next proposal, even an empty one. None if it must wait, or has ended."""
         if self.reason or (self.open and not self.search.overlap):
             return None
+        if self.birth:
+            stream, self.birth = self.birth, None
         proposal = self.search.ask(stream)
         if proposal is None:
             self.reason = self.search.stop()

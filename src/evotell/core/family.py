@@ -72,7 +72,7 @@ class Family(Generic[D]):
         """End a run. Its late results will be dropped."""
         report = child.search.report()
         index = self.live.index(child)
-        self.records.append(_record(child, self.started.pop(index), outcome, report))
+        self.records.append(self._record(child, self.started.pop(index), outcome, report))
         del self.live[index]
         child.reason = child.reason or Reason.UNFINISHED
         self.estimate = _better(self.estimate, report.estimate)
@@ -94,15 +94,13 @@ class Family(Generic[D]):
         records, estimate = list(self.records), self.estimate
         for child, started in zip(self.live, self.started, strict=True):
             report = child.search.report()
-            records.append(_record(child, started, Reason.UNFINISHED, report))
+            records.append(self._record(child, started, Reason.UNFINISHED, report))
             estimate = _better(estimate, report.estimate)
         return Report(tuple(sorted(records, key=lambda run: run.started)), estimate=estimate)
 
-
-def _record(child: Child, started: int, outcome: str, report: Report) -> RunRecord:
-    return RunRecord(
-        child.kind, child.size, started, child.evaluations, child.best, str(outcome), report.runs
-    )
+    def _record(self, child: Child, started: int, outcome: str, report: Report) -> RunRecord:
+        times = started, child.evaluations, self.evaluations
+        return RunRecord(child.kind, child.size, *times, child.best, str(outcome), report.runs)
 
 
 def _better(first: Estimate | None, second: Estimate | None) -> Estimate | None:

@@ -16,6 +16,7 @@ class RunRecord:
     size: int
     started: int
     evaluations: int
+    ended: int
     best: Score
     outcome: str
     runs: tuple["RunRecord", ...]

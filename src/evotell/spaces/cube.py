@@ -108,6 +108,11 @@ class Grid(Cube):
 
     searched_as: ClassVar[str] = "a Lattice"
 
+    def points(self, uniforms: Floats) -> Rows:
+        """Uniformly distributed points."""
+        rows: Rows = (np.floor(uniforms[:, : len(self.levels)] * self.levels) + 0.5) / self.levels
+        return rows
+
     def neighbour(self, row: Rows, uniforms: Floats, radius: float | None) -> Rows:
         """A uniform point within an L1 distance in the user's units, or one step if that is more.
 
@@ -118,7 +123,7 @@ class Grid(Cube):
             return self._in_ball(
                 row, uniforms, np.maximum((radius or 0) / self.spans, 1 / self.levels)
             )
-        chosen: Rows = listed[int(uniforms[0] * len(listed))]
+        chosen: Rows = listed[int(uniforms.item(0) * len(listed))]
         return chosen
 
 
