@@ -24,7 +24,7 @@ class Child:
     size: int
     patience: int | None
     """The stagnation rule's allowance, or None if the search has a stop rule of its own."""
-    birth: Stream | None
+    birth: Stream | None = None
     """For the first proposal, which coupled replicas must not share even after a restart."""
     reason: Reason | None = None
     open: int = 0
