@@ -50,7 +50,7 @@ class Memory:
         elif len(rows) == 1 and (known := self.newer.get(rows.tobytes())):
             proposal.note.tell(rows, _scores(known))
         else:
-            answers = [self._answer(row) for row in self.domain.snap(rows)]
+            answers = self._answers(rows)
             found = [answer for answer in answers if isinstance(answer, bytes)]
             if len(found) == len(answers):
                 proposal.note.tell(rows, _scores(b"".join(found)))
@@ -68,6 +68,11 @@ class Memory:
             found = (told[answer] if isinstance(answer, int) else answer for answer in answers)
             proposal.note.tell(proposal.rows, _scores(b"".join(found)))
         self.wanted, self.places, self.waiting = [], {}, []
+
+    def _answers(self, rows: Rows) -> list[bytes | int]:
+        if len(rows) == 1 and (place := self.places.get(rows.tobytes())) is not None:
+            return [place]  # replicas mostly propose the same new point, and snapping is slow
+        return [self._answer(row) for row in self.domain.snap(rows)]
 
     def _answer(self, row: Rows) -> bytes | int:
         place = len(self.wanted)
