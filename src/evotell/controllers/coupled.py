@@ -1,6 +1,6 @@
 """Stopping by sampled coupling from the past: replicas share their randomness until they merge."""
 
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, TypeVar, cast
 
 import attrs
 import numpy as np
@@ -24,7 +24,7 @@ D = TypeVar("D", bound=Domain)
 
 MAX_REPLICAS = 10_000
 _MAX_NUMBERS = 200_000_000
-_REPLICAS, _SCOUTS, _FOUNDERS = range(3)
+_REPLICAS, _SCOUTS = range(2)
 
 
 class Coupled(Controller[DomainT]):
@@ -56,7 +56,7 @@ class Coupled(Controller[DomainT]):
 
     def check(self, domain: Domain, /) -> None:
         """Refuse more replicas than memory holds."""
-        size = self.first_size(domain)  # type: ignore[arg-type]
+        size = self.first_size(cast("DomainT", domain))
         count = self.count(size)
         if count > MAX_REPLICAS:
             raise ValueError(
@@ -75,7 +75,10 @@ class Coupled(Controller[DomainT]):
         memory = Memory.of(domain, remember=self.remember and not self.noisy)
         search = Coupling(self, stream, starts, memory, Replicas.none(domain, setup, stream))
         if isinstance(self.replicas, Guarantee):
-            search.scouts = [Scout.start(domain, setup.size, known) for known in starts]
+            search.scouts = [
+                Scout.start(domain, setup.size, known, stream.child(_SCOUTS).child(index))
+                for index, known in enumerate(starts)
+            ]
         return search
 
 
@@ -101,15 +104,15 @@ class Coupling(Search[None], Generic[D]):
         """Step the replicas until one proposes a point whose result is not known."""
         while not self.reason:
             if self.scouts:
-                self._step_apart(self.scouts, self.births.child(_SCOUTS))
+                self._step(self.scouts, stream)
             elif not self.founded:
                 births = self.births.child(_REPLICAS)
                 self.replicas = self.replicas.reborn(self.recipe.inner, self.starts, births)
-                self._step_apart(self.replicas.live, self.births.child(_FOUNDERS))
+                self._step(self.replicas.live, stream)  # a run's first step has its own numbers
             else:
                 # The maps come from a step's stream, so that an outer `Coupled` couples these too.
                 self.clock = self.clock or Clock(stream.child(stream.draws), self.recipe.schedule)
-                self._step_together(self.clock.map())
+                self._step(self.replicas.live, self.clock.map())
             if self.memory.wanted:
                 return Proposal(np.array(self.memory.wanted), None)
             self._finish_step()
@@ -117,18 +120,14 @@ class Coupling(Search[None], Generic[D]):
 
     def tell(self, scored: Scored[None], /) -> None:
         """Finish the step that was waiting for these results."""
+        self.replicas.family.evaluations += len(scored.rows)
         self.memory.resolve(scored.scores)
         self._finish_step()
 
-    def _step_apart(self, runs: list[Child], streams: Stream) -> None:
-        for index, run in enumerate(runs):
-            if proposal := run.step(streams.child(index)):
-                self.memory.submit(proposal)
-
-    def _step_together(self, stream: Stream) -> None:
+    def _step(self, runs: list[Child], stream: Stream) -> None:
         drawn: Drawn = {}
-        for replica in self.replicas.live:
-            if proposal := replica.step(Echo(stream.address, 0, drawn)):
+        for run in runs:
+            if proposal := run.step(Echo(stream.address, 0, drawn)):
                 self.memory.submit(proposal)
 
     def _finish_step(self) -> None:

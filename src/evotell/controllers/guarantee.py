@@ -39,9 +39,9 @@ class Scout(Search[None]):
     members: Population
 
     @staticmethod
-    def start(domain: Domain, size: int, known: Population) -> Child:
+    def start(domain: Domain, size: int, known: Population, birth: Stream) -> Child:
         """A run that will add its points to the known ones."""
-        return Child(Scout(domain, size, known), "Scout", size, None)
+        return Child(Scout(domain, size, known), "Scout", size, None, birth=birth)
 
     def ask(self, stream: Stream, /) -> Proposal[None]:
         """Uniform points."""

@@ -45,7 +45,7 @@ class Replicas(Generic[D]):
     def reborn(self, inner: Strategy[D], starts: list[Population], births: Stream) -> "Replicas[D]":
         """New replicas, one from each set of known points. They are the same every time."""
         domain, setup = self.family.domain, self.family.setup
-        family = Family(domain, setup, births)
+        family = Family(domain, setup, births, evaluations=self.family.evaluations)
         for index, known in enumerate(starts):
             shape = None if index else setup.shape
             family.launch(inner, attrs.evolve(setup, known=known, shape=shape))
