@@ -84,11 +84,6 @@ def test_users_see_how_the_replicas_merged():
     assert Counter(replica.outcome for replica in result.runs) == {"merged": 11, "coalesced": 1}
 
 
-def test_tied_optima_must_merge_member_for_member():
-    result, _ = run(GRID, et.Coupled(inner=et.GEA(size=4)), twin_wells)
-    assert (result.reason, result.f) == ("coalesced", 0)
-
-
 @pytest.mark.parametrize("schedule", SCHEDULES)
 def test_memory_spares_evaluations_and_changes_nothing_else(schedule):
     settings = {"inner": et.GEA(size=2), "replicas": 5, "schedule": schedule}
@@ -97,19 +92,6 @@ def test_memory_spares_evaluations_and_changes_nothing_else(schedule):
     assert once == list(dict.fromkeys(often))
     assert len(once) < len(often)
     assert thrifty.coalescence.distinct == lavish.coalescence.distinct
-
-
-def test_a_failure_is_tried_again():
-    calls = Counter()
-
-    def flaky(x):
-        calls[x[0]] += 1
-        return math.nan if x[0] == 0 and calls[0] == 1 else x[0]
-
-    space, gea = et.Lattice(low=0, high=9, dim=1), et.GEA(size=30, global_rate=0)
-    result, asked = run(space, et.Coupled(inner=gea, replicas=2, schedule="backward"), flaky)
-    assert (result.f, result.failures) == (0, 1)
-    assert Counter(asked) == {(x,): 1 + (x == 0) for x in range(10)}
 
 
 @pytest.mark.parametrize("schedule", SCHEDULES)

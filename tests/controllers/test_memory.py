@@ -27,3 +27,10 @@ def test_it_answers_in_the_order_asked_and_forgets_the_oldest_points():
     assert evaluated(memory, [0.1]) == []
     assert evaluated(memory, [0.5]) == [0.5]
     assert evaluated(memory, [0.1, 0.4]) == [0.1]
+
+
+def test_a_failure_is_tried_again():
+    memory, note = Memory.of(et.Box(low=0, high=1, dim=1).domain, remember=True), Note()
+    memory.submit(Proposal(np.array([[0.1], [0.2]]), note))
+    memory.resolve(Scores.of(np.array([np.nan, 0.2])))
+    assert evaluated(memory, [0.1, 0.2]) == [0.1]
