@@ -2,6 +2,7 @@
 
 from typing import ClassVar, Generic, Literal, TypeVar
 
+import attrs
 from pydantic import Field
 
 from evotell.controllers.ipop import may_restart
@@ -12,7 +13,16 @@ from evotell.core.ordering import Population, Scores
 from evotell.core.reason import Reason
 from evotell.core.report import Report
 from evotell.core.state import state
-from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Search, Setup
+from evotell.core.strategy import (
+    AnySearch,
+    Controller,
+    DomainT,
+    Proposal,
+    Scored,
+    Search,
+    Setup,
+    Strategy,
+)
 from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
@@ -32,6 +42,11 @@ class ParameterLess(Controller[DomainT]):
     populations: int | None = Field(default=None, ge=1)
     """Once so many have run, it ends as `undecided`. By default it runs to the budget, or 10."""
 
+    @staticmethod
+    def thesis(inner: Strategy[D], size: int | None = None) -> "ParameterLess[D]":
+        """The race as published, and as the thesis on population sizes ran it."""
+        return ParameterLess(inner=inner, size=size, compare="means")
+
     def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
         return Race(Family(domain, setup, stream), self, setup.size)
@@ -46,6 +61,8 @@ class Race(Search[Ticket], Generic[D]):
     family: Family[D]
     recipe: ParameterLess[D]
     next_size: int
+    standings: list[Scores] = attrs.field(factory=list[Scores])
+    """Each live population's scores after its last whole generation, the best first."""
     counter: int = 1
     asked: int = 0
     """The evaluations of this turn so far. A generation is as many as the population's size."""
@@ -81,11 +98,20 @@ class Race(Search[Ticket], Generic[D]):
         if reason := child.verdict() if by_ranks or not self._is_open() else child.reason:
             self._drop([child], reason)
         elif child.evaluations % child.size < len(scored):
-            live, members = self.family.live, child.search.population()
-            for place in reversed(range(live.index(child))):
-                if _is_fitter(members, live[place].search.population(), by_ranks):
-                    self._drop(live[: place + 1], "overtaken")
-                    break
+            self._judge(child, by_ranks)
+
+    def _judge(self, child: Child, by_ranks: bool) -> None:
+        live, standings = self.family.live, self.standings
+        place, scores = live.index(child), child.search.population().scores
+        before, now = standings[place], scores[scores.order()]
+        standings[place] = now
+        losers = [live[i] for i in range(place) if _is_fitter(now, standings[i], by_ranks)]
+        # Without elitism a population can also fall behind by its own step.
+        slipped = len(before) != len(now) or before.beats(now).any()
+        if slipped and any(_is_fitter(other, now, by_ranks) for other in standings[place + 1 :]):
+            losers.append(child)
+        if losers:
+            self._drop(losers, "overtaken")
 
     def _is_open(self) -> bool:
         limit = self.recipe.populations
@@ -96,10 +122,12 @@ class Race(Search[Ticket], Generic[D]):
             return None
         setup = self.family.fresh(self.next_size)
         self.next_size = 2 * setup.size
+        self.standings.append(self.family.domain.nobody().scores)
         return self.family.launch(self.recipe.inner, setup)
 
     def _drop(self, losers: list[Child], outcome: str) -> None:
         for child in losers:
+            del self.standings[self.family.live.index(child)]
             self.family.retire(child, outcome)
         self.counter, self.asked = 1, 0
 
@@ -120,9 +148,13 @@ def _trailing_zeros(counter: int) -> int:
     return 0 if counter % _BASE else 1 + _trailing_zeros(counter // _BASE)
 
 
-def _is_fitter(larger: Population, smaller: Population, by_ranks: bool) -> bool:
+def _is_fitter(larger: Scores, smaller: Scores, by_ranks: bool) -> bool:
+    """Whether the larger population has the better mean. Both are sorted."""
     if not (len(larger) and len(smaller)):
         return False
-    pooled = Scores.join(larger.scores, smaller.scores)
-    merits = pooled.ranks() if by_ranks or not pooled.usable.all() else pooled.values
-    return bool(merits[: len(larger)].mean() < merits[len(larger) :].mean())
+    if not by_ranks and larger.at(-1).usable and smaller.at(-1).usable:
+        return bool((larger.values / len(larger)).sum() < (smaller.values / len(smaller)).sum())
+    # Its mean rank in the pool is the better one just when it wins most pairings, ties counting
+    # half. Counting those takes no pass over the larger population.
+    wins, unbeaten = (larger.keys.searchsorted(smaller.keys, side) for side in ("left", "right"))
+    return bool((wins + unbeaten).sum() > len(larger) * len(smaller))
