@@ -6,6 +6,7 @@ from typing import Annotated, ParamSpec
 
 import typer
 
+from evotell.cli import studies
 from evotell.cli.files import UsageError
 from evotell.driver.checkpoint import CheckpointError
 
@@ -56,3 +57,7 @@ def register(command: Callable[P, None]) -> None:
             raise typer.Exit(2) from None
 
     app.command()(guarded)
+
+
+register(studies.study)
+register(studies.reproduce)

@@ -1,0 +1,103 @@
+"""The commands `study` and `reproduce`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evotell.cli.files import UsageError
+
+Workers = Annotated[int, typer.Option(min=1, max=1024, help="How many processes to use.")]
+
+
+class Paper(StrEnum):
+    """What can be reproduced."""
+
+    CFTP = "cftp"
+    THESIS = "thesis"
+
+
+def study(
+    file: Annotated[Path, typer.Argument(help="The study's TOML file.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The folder for the results. [default: FILE-results]")
+    ] = None,
+    workers: Workers = 1,
+) -> None:
+    """Compare strategies on problems over many seeds. Run it again to resume."""
+    from evotell.cli.study_file import read_study
+    from evotell.studies.report import overview, write_report
+
+    folder = out or file.with_name(f"{file.stem}-results")
+    with _resumable(folder):
+        trials = read_study(file).run(folder, workers=workers, progress=True)
+    write_report(trials, folder, pictures=_can_draw())
+    for problem, runs in trials.by_problem().items():
+        print(f"## {problem}\n\n{overview(runs).markdown()}")
+    typer.echo(f"The runs, their logs and the summaries are in {folder}", err=True)
+
+
+def reproduce(
+    paper: Annotated[Paper, typer.Argument(help="Which paper's experiments to run.")],
+    *,
+    tsplib: Annotated[
+        Path | None,
+        typer.Option(help="For the thesis: the folder of eil51, berlin52, eil76, pr76 and rat99."),
+    ] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(min=2, max=3000, help="Runs a setting. [default: 50 for cftp, 15 for thesis]"),
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="A small form, in seconds.")] = False,
+    report_only: Annotated[
+        bool, typer.Option("--report-only", help="For the thesis: report on the finished runs.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(help="The folder for the results. [default: PAPER-results]")
+    ] = None,
+    workers: Workers = 1,
+) -> None:
+    """Run a paper's experiments, and write its tables and figures. Run it again to resume."""
+    folder = out or Path(f"{paper}{'-quick' if quick else ''}-results")
+    with _resumable(folder):
+        from evotell.studies.thesis import grid, reproduction
+
+        if paper is Paper.CFTP:
+            raise UsageError("the reproduction of the CFTP paper is not written yet")
+        if not (quick or tsplib):
+            raise UsageError("give --tsplib DIR, the folder of TSPLIB's files, or --quick")
+        report = reproduction.reproduce(
+            grid.full_grid(tsplib) if tsplib and not quick else grid.quick_grid(),
+            folder,
+            runs=runs or (2 if quick else 15),
+            workers=workers,
+            run=not report_only,
+            pictures=_can_draw(),
+            progress=True,
+        )
+    print(report)
+    typer.echo(f"The runs, the report and its figures are in {folder}", err=True)
+
+
+def _can_draw() -> bool:
+    if not (found := find_spec("matplotlib") is not None):
+        typer.echo("There will be no plots, since matplotlib is not installed.", err=True)
+    return found
+
+
+@contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    from evotell.problems import TSPLIBError
+    from evotell.studies import StudyError
+
+    try:
+        yield
+    except (StudyError, TSPLIBError) as error:
+        raise UsageError(str(error)) from None
+    except KeyboardInterrupt:
+        typer.echo(f"Stopped. The same command goes on from the runs in {folder}", err=True)
+        raise typer.Exit(130) from None

@@ -1,0 +1,1 @@
+"""The reproduction of the thesis on adapting the population size of evolutionary algorithms."""
