@@ -9,7 +9,7 @@ import evotell as et
 from evotell.authoring import Cube, Population, Proposal, Search, Stream, state
 from evotell.controllers.guarantee import Guarantee
 from evotell.core.doubling import Clock
-from evotell.problems import CFTPFunction
+from evotell.problems import CFTPFunction, Rastrigin
 from evotell.testing import check_strategy
 
 SCHEDULES = ["forward", "backward", "paper"]
@@ -209,3 +209,12 @@ def test_gea_on_reals_does_not_stop_at_the_first_shared_mutant():
 )
 def test_contract(strategy, space):
     check_strategy(strategy, space)
+
+
+def test_finding_the_same_optimum_a_rounding_error_better_does_not_delay_the_end():
+    problem = Rastrigin(2)
+    strategy = et.Coupled(inner=et.IPOP(inner=et.CMAES()), replicas=4)
+    result, _ = run(problem.space, strategy, problem, seed=1)
+    assert result.reason == "coalesced"
+    assert result.f < 1e-9
+    assert result.evaluations < 50_000

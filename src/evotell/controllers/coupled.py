@@ -13,6 +13,7 @@ from evotell.core.arrays import Floats
 from evotell.core.child import Child
 from evotell.core.domain import Domain
 from evotell.core.doubling import Clock, Drawn, Echo, Schedule
+from evotell.core.family import Family
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.report import CoalescenceRecord, Report
@@ -73,7 +74,8 @@ class Coupled(Controller[DomainT]):
         """Begin a run. Only the first replica hears of known points."""
         starts = [setup.known] + [domain.nobody()] * (self.count(setup.size) - 1)
         memory = Memory.of(domain, remember=self.remember and not self.noisy)
-        search = Coupling(self, stream, starts, memory, Replicas.none(domain, setup, stream))
+        unborn = Replicas(Family(domain, setup, stream), self.tolerance)
+        search = Coupling(self, stream, starts, memory, unborn)
         if isinstance(self.replicas, Guarantee):
             search.scouts = [
                 Scout.start(domain, setup.size, known, stream.child(_SCOUTS).child(index))
@@ -141,9 +143,9 @@ class Coupling(Search[None], Generic[D]):
 
     def _advance(self, clock: Clock) -> None:
         replicas = self.replicas
-        replicas.merge()
+        replicas.review()
         due = clock.tick()
-        if due and replicas.agree(self.recipe.tolerance):
+        if due and replicas.agree():
             self._end(Reason.COALESCED)
         elif self.steps >= self.recipe.max_steps or (due and replicas.stuck()):
             self._end(Reason.UNDECIDED)

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 import attrs
 
 from evotell.core import codec
+from evotell.core.arrays import Rows
 from evotell.core.child import Child
 from evotell.core.domain import Domain
 from evotell.core.family import Family
@@ -19,6 +20,17 @@ D = TypeVar("D", bound=Domain)
 
 _HOPELESS = 32
 """How many times as long as it took to find its best a replica may go on without a better one."""
+_STILL = 1e-3
+"""The share of the tolerance that a best point may move by, and count as the same."""
+
+
+@state
+class Stay:
+    """Where a replica's best point is, and after how many evaluations it came there."""
+
+    row: Rows | None = None
+    since: int = 0
+    checked: int = 0
 
 
 @state
@@ -26,16 +38,13 @@ class Replicas(Generic[D]):
     """Runs of one strategy, all at the same step. Of those that have become equal, one is live."""
 
     family: Family[D]
+    tolerance: float
     exact: bool = False
     """Whether they are Markov chains on a finite set of populations, which can become equal."""
     steps: int = 0
     distinct: list[tuple[int, int]] = attrs.field(factory=list[tuple[int, int]])
     """(steps, live replicas) at each change."""
-
-    @staticmethod
-    def none(domain: D, setup: Setup, stream: Stream) -> "Replicas[D]":
-        """The state before the first are born."""
-        return Replicas(Family(domain, setup, stream))
+    stays: dict[Child, Stay] = attrs.field(factory=dict[Child, Stay])
 
     @property
     def live(self) -> list[Child]:
@@ -50,14 +59,62 @@ class Replicas(Generic[D]):
             shape = None if index else setup.shape
             family.launch(inner, attrs.evolve(setup, known=known, shape=shape))
         exact = family.live[0].search.memoryless and domain.cardinality < math.inf
-        return Replicas(family, exact, distinct=[(0, len(starts))])
+        stays = {replica: Stay() for replica in family.live}
+        return Replicas(family, self.tolerance, exact, distinct=[(0, len(starts))], stays=stays)
 
-    def merge(self) -> None:
-        """After a step, keep one of any whose whole states are equal: they would stay equal."""
+    def review(self) -> None:
+        """Take note of a step."""
         self.steps += 1
+        if not self.exact:
+            self._follow()
+        if len(self.family.live) > 1:
+            self._merge()
+
+    def agree(self) -> bool:
+        """Whether they have coalesced."""
+        live, domain = self.family.live, self.family.domain
+        if self.exact:
+            return len(live) == 1
+        if not self._settled(2, domain.moves):
+            return False
+        best = self._leader().best_row
+        return best is not None and all(
+            run.best_row is not None and domain.close(run.best_row, best, self.tolerance)
+            for run in live
+        )
+
+    def stuck(self) -> bool:
+        """Whether all have stopped or, with no budget to end the run, long ceased to improve."""
+        family = self.family
+        if self.exact or family.setup.budget is not None:
+            return all(replica.reason for replica in family.live)
+        return self._settled(_HOPELESS, _HOPELESS * (family.setup.size + family.domain.moves))
+
+    def end(self, reason: Reason) -> None:
+        """Close the record of every run."""
+        if reason is Reason.COALESCED:
+            self._note(1)
+        for replica in list(self.live):
+            self.family.retire(replica, replica.reason or reason)
+        self.stays.clear()
+
+    def population(self) -> Population:
+        """The members of the one with the best point."""
+        return self._leader().search.population() if self.live else self.family.domain.nobody()
+
+    def _follow(self) -> None:
+        # Restarts keep finding the same optimum a rounding error better, which is no news.
+        still = _STILL * self.tolerance
+        for replica, stay in self.stays.items():
+            row = replica.best_row
+            if row is not None and stay.checked < replica.improved_at:
+                stay.checked = replica.improved_at
+                if stay.row is None or not self.family.domain.close(row, stay.row, still):
+                    stay.row, stay.since = row, replica.improved_at
+
+    def _merge(self) -> None:
+        """Keep one of any whose whole states are equal: they would stay equal."""
         live = self.family.live
-        if len(live) == 1:
-            return
         memoryless = live[0].search.memoryless
         # Comparing more than populations is slow, and only saves time: do it at powers of two.
         if not memoryless and self.steps.bit_count() > 1:
@@ -70,44 +127,14 @@ class Replicas(Generic[D]):
             twin = kept.setdefault(key, replica)
             if twin is not replica and (memoryless or self._same(replica, twin)):
                 self.family.retire(replica, "merged")
+                del self.stays[replica]
         self._note(len(live))
 
-    def agree(self, tolerance: float) -> bool:
-        """Whether they have coalesced."""
-        live, domain = self.family.live, self.family.domain
-        if self.exact:
-            return len(live) == 1
-        if not all(
-            run.reason or run.evaluations >= 2 * run.improved_at + domain.moves for run in live
-        ):
-            return False
-        best = self._leader().best_row
-        return best is not None and all(
-            run.best_row is not None and domain.close(run.best_row, best, tolerance) for run in live
+    def _settled(self, factor: int, allowance: int) -> bool:
+        return all(
+            replica.reason or replica.evaluations >= factor * stay.since + allowance
+            for replica, stay in self.stays.items()
         )
-
-    def stuck(self) -> bool:
-        """Whether all have stopped or, with no budget to end the run, long ceased to improve."""
-        family = self.family
-        patient = self.exact or family.setup.budget is not None
-        for run in family.live:
-            if not run.reason and (
-                patient
-                or run.evaluations < _HOPELESS * (run.improved_at + run.size + family.domain.moves)
-            ):
-                return False
-        return True
-
-    def end(self, reason: Reason) -> None:
-        """Close the record of every run."""
-        if reason is Reason.COALESCED:
-            self._note(1)
-        for replica in list(self.live):
-            self.family.retire(replica, replica.reason or reason)
-
-    def population(self) -> Population:
-        """The members of the one with the best point."""
-        return self._leader().search.population() if self.live else self.family.domain.nobody()
 
     def _leader(self) -> Child:
         return min(self.live, key=lambda replica: replica.best)
