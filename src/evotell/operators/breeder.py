@@ -2,7 +2,6 @@
 
 from typing import Generic, TypeVar
 
-import attrs
 import numpy as np
 
 from evotell.core.arrays import Ints, Rows
@@ -10,21 +9,16 @@ from evotell.core.domain import Domain
 from evotell.core.state import state
 from evotell.core.stream import Stream
 from evotell.operators.crossover import Crossover
+from evotell.operators.draws import Stock
 from evotell.operators.mutation import Mutation
 from evotell.operators.selection import Selection
 
 D = TypeVar("D", bound=Domain)
 
-_GENES_AHEAD = 8192
-_MAX_STEPS_AHEAD = 128
-
 
 @state
 class Breeder(Generic[D]):
-    """Breeds `brood` children a step from `size` members.
-
-    A small step's time goes into calls, not arithmetic, so it draws for many steps at once.
-    """
+    """Breeds `brood` children a step from `size` members."""
 
     domain: D
     selection: Selection
@@ -32,23 +26,18 @@ class Breeder(Generic[D]):
     mutation: Mutation[D]
     size: int
     brood: int
-    draws: tuple[Ints, Rows, Rows] | None = attrs.field(default=None, init=False)
-    """For each step and child: the parents' places, and the two operators' choices."""
-    step: int = attrs.field(default=0, init=False)
+    stock: Stock
 
     def breed(self, rows: Rows, ranking: Ints | None, stream: Stream) -> Rows:
         """Children of some rows, which are sorted best first unless there is a ranking."""
-        if self.draws is None or self.step == len(self.draws[0]):
-            self.draws, self.step = self._draw(stream), 0
-        (places, crossings, mutations), step = self.draws, self.step
-        self.step += 1
+        step = self.stock.next_step(self._draw, stream)
+        places, crossings, mutations = self.stock.arrays
         parents = rows.take(places[step] if ranking is None else ranking[places[step]], axis=0)
         children = self.crossover.cross(parents[0], parents[1], crossings[step])
         return self.domain.snap(self.mutation.mutate(children, mutations[step], self.domain))
 
-    def _draw(self, stream: Stream) -> tuple[Ints, Rows, Rows]:
+    def _draw(self, steps: int, stream: Stream) -> tuple[Ints, Rows, Rows]:
         domain, brood, pairs = self.domain, self.brood, (self.brood + 1) // 2
-        steps = min(1 + _GENES_AHEAD // (brood * domain.width), _MAX_STEPS_AHEAD)
 
         def by_step(draws: Rows) -> Rows:
             return draws.reshape(steps, 2 * pairs, *draws.shape[1:])[:, :brood]

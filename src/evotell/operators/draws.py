@@ -1,11 +1,46 @@
-"""Random choices that several operators make."""
+"""Random choices that do not depend on the population, and a stock to keep them in."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from evotell.core.arrays import Ints, Mask, pick
+from evotell.core.arrays import Ints, Mask, Rows, pick
+from evotell.core.state import state
 from evotell.core.stream import Stream
+
+_GENES_AHEAD = 8192
+_MAX_STEPS_AHEAD = 128
+
+
+@state
+class Stock:
+    """Draws for many steps at once, since a small step's time goes into calls, not arithmetic."""
+
+    genes: int
+    """The numbers in one step's children."""
+    arrays: tuple[Rows, ...] = ()
+    """Each has a first axis of steps."""
+    left: int = 0
+
+    def next_step(self, draw: Callable[[int, Stream], tuple[Rows, ...]], stream: Stream) -> int:
+        """The next step's index in the arrays, which are drawn anew when they are used up."""
+        if not self.left:
+            self.left = min(1 + _GENES_AHEAD // self.genes, _MAX_STEPS_AHEAD)
+            self.arrays = draw(self.left, stream)
+        self.left -= 1
+        return self.left
+
+
+def others(own: Ints, count: int, size: int, stream: Stream) -> Ints:
+    """For each index in `own`, `count` different others below `size`, along a new first axis."""
+    chosen = [own]
+    for taken, uniforms in enumerate(stream.uniform((count, *own.shape)), 1):
+        index = pick(uniforms, size - taken)
+        for earlier in np.sort(chosen, axis=0):
+            index += index >= earlier
+        chosen.append(index)
+    return np.array(chosen[1:])
 
 
 def stretches(count: int, width: int, stream: Stream) -> tuple[Ints, Ints, Mask]:

@@ -7,6 +7,7 @@ from evotell.core.strategy import Strategy
 from evotell.operators import Crossover, Mutation, Selection, Tournament
 from evotell.operators.breeder import Breeder
 from evotell.operators.defaults import Genes, default_operators
+from evotell.operators.draws import Stock
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
@@ -29,4 +30,5 @@ class Genetic(Strategy[GenesT]):
     def _breeder(self, domain: GenesT, size: int, brood: int) -> Breeder[GenesT]:
         crossover, mutation = default_operators(domain)
         crossover, mutation = self.crossover or crossover, self.mutation or mutation
-        return Breeder(domain, self.selection, crossover, mutation, size, brood)
+        stock = Stock(brood * domain.width)
+        return Breeder(domain, self.selection, crossover, mutation, size, brood, stock)
