@@ -1,0 +1,77 @@
+"""Named parameters as plain dicts: what `Params` and the adapters to other libraries build on."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from evotell.core.arrays import Rows
+from evotell.core.space import Column, Space
+from evotell.spaces.cube import Cube
+from evotell.spaces.params.axes import Axis, Choices, plain
+
+
+class Named(Space[Cube, Mapping[str, object]]):
+    """A value for each of some names. A pinned parameter has no axis in the cube."""
+
+    def __init__(self, axes: Mapping[str, Axis]) -> None:
+        self.axes: Mapping[str, Axis] = dict(axes)
+        self._free = {name: axis for name, axis in axes.items() if axis.levels != 1}
+        self._template = {name: axis.value(0.5) for name, axis in axes.items()}
+        free = self._free.values()
+        self._domain = Cube(
+            np.array([axis.span for axis in free], np.float64),
+            np.array([axis.levels for axis in free], np.int64),
+            np.array([isinstance(axis, Choices) for axis in free], np.bool_),
+        )
+
+    @property
+    def domain(self) -> Cube:
+        """What strategies search."""
+        return self._domain
+
+    def decode(self, rows: Rows) -> list[dict[str, object]]:
+        """A new dict for each row."""
+        points = []
+        for row in self._domain.snap(rows).tolist():
+            point = self._template.copy()
+            for (name, axis), coordinate in zip(self._free.items(), row, strict=True):
+                point[name] = axis.value(coordinate)
+            points.append(point)
+        return points
+
+    def encode(self, x: Mapping[str, object]) -> Rows:
+        """The row of a dict. Names that are not parameters are ignored."""
+        row = []
+        for name, axis in self.axes.items():
+            if name not in x:
+                raise ValueError(f"{name} is missing")
+            coordinate = axis.coordinate(x[name])
+            if coordinate is None:
+                raise ValueError(f"{name}: {x[name]!r:.80} is not in {axis}")
+            if name in self._free:
+                row.append(coordinate)
+        return np.array(row, np.float64)
+
+    def columns(self, rows: Rows) -> dict[str, Column]:
+        """A column for each parameter."""
+        return self.table(self.decode(rows))
+
+    def table(self, points: Sequence[Mapping[str, object]]) -> dict[str, Column]:
+        """Some points, as columns that each hold one type."""
+        return {name: _column(axis, [p[name] for p in points]) for name, axis in self.axes.items()}
+
+    def fingerprint(self) -> str:
+        """Each name with its values."""
+        return "; ".join(f"{name} in {axis}" for name, axis in self.axes.items())
+
+
+def _column(axis: Axis, values: list[object]) -> Column:
+    options = axis.options if isinstance(axis, Choices) else [axis.value(0.5)]
+    kinds = {type(plain(option)) for option in options}
+    values = [plain(value) for value in values]
+    if kinds in ({bool}, {int}, {float}, {int, float}):
+        column: Column = np.array(values, float if float in kinds else kinds.pop())
+        return column
+    if len(kinds - {type(None)}) > 1:
+        return [None if value is None else str(value) for value in values]
+    return values
