@@ -4,6 +4,7 @@ from evotell import operators
 from evotell.controllers.auto import Auto
 from evotell.controllers.bipop import BIPOP
 from evotell.controllers.coupled import Coupled
+from evotell.controllers.guarantee import Guarantee
 from evotell.controllers.ipop import IPOP, Stall
 from evotell.controllers.parameter_less import ParameterLess
 from evotell.core.arrays import Matrix, Vector
@@ -20,6 +21,9 @@ from evotell.spaces.box import Box
 from evotell.spaces.lattice import Lattice
 from evotell.spaces.permutations import Permutations
 from evotell.strategies.cma.search import CMAES
+from evotell.strategies.de import DE
+from evotell.strategies.ep import EP
+from evotell.strategies.es import ES
 from evotell.strategies.ga import GA
 from evotell.strategies.gea import GEA
 from evotell.strategies.steady_state_de import SteadyStateDE
@@ -27,6 +31,9 @@ from evotell.strategies.steady_state_de import SteadyStateDE
 __all__ = [
     "BIPOP",
     "CMAES",
+    "DE",
+    "EP",
+    "ES",
     "GA",
     "GEA",
     "IPOP",
@@ -37,6 +44,7 @@ __all__ = [
     "Candidate",
     "CheckpointError",
     "Coupled",
+    "Guarantee",
     "Lattice",
     "Matrix",
     "NoResult",
