@@ -13,7 +13,7 @@ from evotell.core.family import Family
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
-from evotell.core.strategy import Setup, Strategy
+from evotell.core.strategy import Strategy
 from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
