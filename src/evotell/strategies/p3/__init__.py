@@ -1,0 +1,1 @@
+"""The parameter-less population pyramid."""
