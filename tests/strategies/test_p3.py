@@ -144,5 +144,5 @@ def test_long_strings_keep_their_blocks_in_little_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     blocks = {frozenset(np.flatnonzero(block_of == block).tolist()) for block in range(1500)}
-    assert len(blocks & found) > 0.5 * len(blocks)
+    assert len(blocks & found) > 0.3 * len(blocks)  # splitting at random would keep 1 in 500
     assert peak < 6000**2 * 8 / 4

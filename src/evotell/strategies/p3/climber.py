@@ -93,8 +93,9 @@ class Climber:
     meanwhile, are tried again together on the new solution.
     """
 
+    number: int
     genes: Rows
-    score: Score | None = None
+    score: Score | None
     stage: Stage | None = None
     height: int = 0
     """The level that it mixes with next."""

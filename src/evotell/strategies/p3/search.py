@@ -5,6 +5,8 @@ with each level in turn, along clusters of variables learnt from that level, and
 improves it, it joins the level above. Then the next solution starts.
 """
 
+from bisect import insort
+from operator import attrgetter
 from typing import ClassVar, Self, TypeAlias
 
 import attrs
@@ -77,7 +79,7 @@ class P3(Strategy[Strings]):
         for index, genes in enumerate(_genes(domain, setup.known.rows)):
             search.note(genes, score := setup.known.scores.at(index))
             if index < setup.size:
-                search.climbers.append(Climber(genes, score))
+                search.enter(genes, score)
         return search
 
 
@@ -95,9 +97,10 @@ class P3Search(Search[Trial]):
     recall: Recall | None
     pyramid: Pyramid = attrs.field(factory=Pyramid)
     climbers: list[Climber] = attrs.field(factory=list[Climber])
-    """Those that may have a trial to offer."""
+    """Those that may have a trial to offer, the oldest first."""
     best: Score = FAILED
     best_genes: Rows | None = None
+    started: int = 0
     finished: int = 0
     improved_at: int = 0
 
@@ -118,8 +121,7 @@ class P3Search(Search[Trial]):
         """A trial of the first climber in line, or None if that has moved on, or has to wait."""
         if not self.climbers:
             genes = _genes(self.domain, self.domain.sample(1, stream))[0]
-            self.climbers.append(climber := Climber(genes))
-            return Trial(climber, genes, genes, None)
+            return Trial(self.enter(genes, None), genes, genes, None)
         climber = self.climbers[0]
         room = climber.out * _VARIABLES_PER_TRIAL < len(self.symbols)
         if room and (varied := climber.vary()) is not None:
@@ -153,7 +155,13 @@ class P3Search(Search[Trial]):
         trial.climber.out -= 1
         trial.climber.judge(trial, score)
         if trial.climber not in self.climbers:
-            self.climbers.append(trial.climber)
+            insort(self.climbers, trial.climber, key=attrgetter("number"))
+
+    def enter(self, genes: Rows, score: Score | None) -> Climber:
+        """Start a solution on its way."""
+        self.climbers.append(Climber(self.started, genes, score))
+        self.started += 1
+        return self.climbers[-1]
 
     def note(self, genes: Rows, score: Score) -> None:
         """Remember a result."""
