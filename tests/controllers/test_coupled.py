@@ -7,7 +7,6 @@ from scipy import stats
 
 import evotell as et
 from evotell.authoring import Cube, Population, Proposal, Search, Stream, state
-from evotell.controllers.guarantee import Guarantee
 from evotell.core.doubling import Clock
 from evotell.problems import CFTPFunction, Rastrigin
 from evotell.testing import check_strategy
@@ -192,8 +191,11 @@ def test_gea_on_reals_does_not_stop_at_the_first_shared_mutant():
 @pytest.mark.parametrize(
     ("strategy", "space"),
     [
-        (et.Coupled(inner=et.GEA(size=3), replicas=Guarantee(fraction=0.2)), GRID),
-        (et.Coupled(inner=et.CMAES(), replicas=Guarantee(fraction=0.2), schedule="backward"), BOX),
+        (et.Coupled(inner=et.GEA(size=3), replicas=et.Guarantee(fraction=0.2)), GRID),
+        (
+            et.Coupled(inner=et.CMAES(), replicas=et.Guarantee(fraction=0.2), schedule="backward"),
+            BOX,
+        ),
         (et.Coupled(inner=et.IPOP(inner=et.GEA(size=2)), replicas=3, schedule="paper"), GRID),
         (et.Coupled(inner=et.Coupled(inner=et.GEA(size=2), replicas=2), replicas=2), BOX),
         (
@@ -218,3 +220,10 @@ def test_finding_the_same_optimum_a_rounding_error_better_does_not_delay_the_end
     assert result.reason == "coalesced"
     assert result.f < 1e-9
     assert result.evaluations < 50_000
+
+
+def test_known_points_are_not_evaluated_again():
+    space = et.Lattice(low=0, high=9, dim=1)
+    known = [(np.array([x]), x) for x in range(5)]
+    _, asked = run(space, et.Coupled(inner=et.GEA()), lambda x: x[0], known=known)
+    assert sorted(asked) == [(x,) for x in range(5, 10)]

@@ -74,6 +74,7 @@ class Coupled(Controller[DomainT]):
         """Begin a run. Only the first replica hears of known points."""
         starts = [setup.known] + [domain.nobody()] * (self.count(setup.size) - 1)
         memory = Memory.of(domain, remember=self.remember and not self.noisy)
+        memory.learn(setup.known)
         unborn = Replicas(Family(domain, setup, stream), self.tolerance)
         search = Coupling(self, stream, starts, memory, unborn)
         if isinstance(self.replicas, Guarantee):

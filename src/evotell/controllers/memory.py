@@ -6,7 +6,7 @@ import numpy as np
 from evotell.core.arrays import Rows
 from evotell.core.child import Ticket
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED, Scores
+from evotell.core.ordering import FAILED, Population, Scores
 from evotell.core.state import state
 from evotell.core.strategy import Proposal
 
@@ -68,6 +68,13 @@ class Memory:
             found = (told[answer] if isinstance(answer, int) else answer for answer in answers)
             proposal.note.tell(proposal.rows, _scores(b"".join(found)))
         self.wanted, self.places, self.waiting = [], {}, []
+
+    def learn(self, known: Population) -> None:
+        """Take results that came from elsewhere."""
+        if self.capacity:
+            usable = known[~known.scores.failed]
+            for row, key in zip(self.domain.snap(usable.rows), usable.scores.keys, strict=True):
+                self._keep(row.tobytes(), key.tobytes())
 
     def _answers(self, rows: Rows) -> list[bytes | int]:
         if len(rows) == 1 and (place := self.places.get(rows.tobytes())) is not None:
