@@ -1,0 +1,64 @@
+"""Print the table of time ratios as Markdown.
+
+python -m benchmarks.timing [--write] [GROUP ...]
+"""
+
+import argparse
+import re
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing.comparisons import GROUPS
+from benchmarks.timing.meter import fastest
+
+PAGE = Path(__file__).parents[2] / "docs/results/time.md"
+HEADER = "| Case | evotell | Fastest peer | Its time | Ratio | Goal |\n|---|--:|---|--:|--:|---|"
+
+
+def duration(seconds):
+    factor, unit = (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{float(f'{seconds * factor:.3g}'):g} {unit}"
+
+
+def row(comparison):
+    mine, *theirs = fastest([comparison.ours, *comparison.peers.values()])
+    cells = [comparison.label, duration(mine), "", "", "", ""]
+    if theirs:
+        least, name = min(zip(theirs, comparison.peers, strict=True))
+        ratio, goal = mine / least, comparison.goal
+        cells[2:5] = name, duration(least), f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
+        if goal:
+            cells[5] = f"{goal} met" if ratio <= goal else f"{goal} **missed**"
+    return f"| {' | '.join(cells)} |"
+
+
+def lines(groups):
+    for group in groups:
+        yield f"\n### {group}\n\n{HEADER}"
+        yield from map(row, GROUPS[group]())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", help=f"by default all of: {', '.join(GROUPS)}")
+    parser.add_argument("--write", action="store_true", help="put the whole table in the docs")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.groups) - set(GROUPS):
+        parser.error(f"unknown groups: {', '.join(unknown)}")
+    if arguments.write and arguments.groups:
+        parser.error("--write needs every group, since only figures from one run compare")
+    table = []
+    with threadpool_limits(1):
+        for line in lines(arguments.groups or GROUPS):
+            print(line, flush=True)
+            table.append(line)
+    if arguments.write:
+        before, _, after = re.split(
+            "(?s)(?<=<!-- table -->)(.*)(?=<!-- end -->)", PAGE.read_text("utf-8")
+        )
+        PAGE.write_text("\n".join([before, *table, "", after]), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
