@@ -57,7 +57,7 @@ def cmaes():
             solvers |= {"cmaes": peers.cmaes_, "pycma": peers.pycma}
         others = {name: peer(solver, dim, size) for name, solver in solvers.items()}
         yield Comparison(
-            f"`CMAES` {dim} × {size}", ours(et.CMAES(size=size), dim, size), others, 0.5
+            f"`CMAES` {dim}, {size}", ours(et.CMAES(size=size), dim, size), others, 0.5
         )
 
 
@@ -66,13 +66,13 @@ def de():
         others = {"scipy": peer(peers.scipy_de, dim, size)}
         if size <= 100:
             others["pymoo"] = peer(peers.pymoo_de, dim, size)
-        yield Comparison(f"`DE` {dim} × {size}", ours(DE(size=size), dim, size), others, 0.5)
+        yield Comparison(f"`DE` {dim}, {size}", ours(DE(size=size), dim, size), others, 0.5)
 
 
 def ga():
     for dim, size in SHAPES:
         others = {"inspyred": inspyred(ec.GA, dim, size), "pymoo": peer(peers.pymoo_ga, dim, size)}
-        yield Comparison(f"`GA` {dim} × {size}", ours(et.GA(size=size), dim, size), others, 0.5)
+        yield Comparison(f"`GA` {dim}, {size}", ours(et.GA(size=size), dim, size), others, 0.5)
 
 
 def steady_state():
@@ -81,35 +81,35 @@ def steady_state():
         theirs = inspyred(ec.DEA, dim, size)
         theirs = Run(theirs.solve, max(10, 20_000 // size), size, theirs.function)
         goal = 0.1 if size >= 1000 else 0.5 if size >= 10 else None
-        yield Comparison(f"`SteadyStateDE` {dim} × {size}", mine, {"inspyred": theirs}, goal)
+        yield Comparison(f"`SteadyStateDE` {dim}, {size}", mine, {"inspyred": theirs}, goal)
 
 
 def compiled():
     for dim, size in SHAPES[1:5]:
         yield Comparison(
-            f"`CMAES` {dim} × {size}",
+            f"`CMAES` {dim}, {size}",
             ours(et.CMAES(size=size), dim, size),
             {"fcmaes": peer(peers.fcmaes_cma, dim, size)},
             0.5 if dim == 100 else None,
         )
     for dim, size in SHAPES[1:5]:
         others = {"fcmaes": peer(peers.fcmaes_de, dim, size)}
-        yield Comparison(f"`DE` {dim} × {size}", ours(DE(size=size), dim, size), others)
+        yield Comparison(f"`DE` {dim}, {size}", ours(DE(size=size), dim, size), others)
 
 
 def other_strategies():
     for dim, size in ((10, 20), (300, 200)):
         others = {"pymoo": peer(peers.pymoo_es, dim, size), "inspyred": inspyred(ec.ES, dim, size)}
-        yield Comparison(f"`ES` {dim} × {size}", ours(ES(size=size), dim, size), others)
-        yield Comparison(f"`EP` {dim} × {size}", ours(EP(size=size), dim, size))
-        yield Comparison(f"`GEA` {dim} × {size}", ours(et.GEA(size=size), dim, size))
+        yield Comparison(f"`ES` {dim}, {size}", ours(ES(size=size), dim, size), others)
+        yield Comparison(f"`EP` {dim}, {size}", ours(EP(size=size), dim, size))
+        yield Comparison(f"`GEA` {dim}, {size}", ours(et.GEA(size=size), dim, size))
 
 
 def controllers():
     for inner in (et.CMAES(size=100), et.GA(size=100)):
         alone = {"alone": ours(inner, 20, 100)}
         for controller in (et.IPOP, et.BIPOP, et.ParameterLess, et.Coupled):
-            label = f"`{controller.kind}({inner.kind})` 20 × 100"
+            label = f"`{controller.kind}({inner.kind})` 20, 100"
             yield Comparison(label, ours(controller(inner=inner), 20, 100), alone, 1.1)
 
 

@@ -108,7 +108,7 @@ def pymoo_es(dim, size, meter, seed):
     _pymoo(ES(n_offsprings=size, pop_size=size // 4), dim, meter, seed)
 
 
-def inspyred(model, dim, size, meter, seed, genes="reals"):
+def inspyred(model, dim, size, meter, seed, *, genes="reals"):
     algorithm = model(random.Random(seed))
     algorithm.terminator = lambda **_: False
     if genes == "tours":
