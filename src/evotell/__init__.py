@@ -19,13 +19,16 @@ from evotell.driver.result import NoResult, Result
 from evotell.spaces.bits import Bits
 from evotell.spaces.box import Box
 from evotell.spaces.lattice import Lattice
+from evotell.spaces.params import Log, Params
 from evotell.spaces.permutations import Permutations
+from evotell.spaces.trees import Formula, Trees
 from evotell.strategies.cma.search import CMAES
 from evotell.strategies.de import DE
 from evotell.strategies.ep import EP
 from evotell.strategies.es import ES
 from evotell.strategies.ga import GA
 from evotell.strategies.gea import GEA
+from evotell.strategies.gp import GP
 from evotell.strategies.steady_state_de import SteadyStateDE
 
 __all__ = [
@@ -36,6 +39,7 @@ __all__ = [
     "ES",
     "GA",
     "GEA",
+    "GP",
     "IPOP",
     "Auto",
     "Batch",
@@ -44,12 +48,15 @@ __all__ = [
     "Candidate",
     "CheckpointError",
     "Coupled",
+    "Formula",
     "Guarantee",
     "Lattice",
+    "Log",
     "Matrix",
     "NoResult",
     "Optimizer",
     "ParameterLess",
+    "Params",
     "Permutations",
     "Reason",
     "Result",
@@ -57,6 +64,7 @@ __all__ = [
     "Stall",
     "SteadyStateDE",
     "Strategy",
+    "Trees",
     "Vector",
     "maximize",
     "minimize",

@@ -11,6 +11,7 @@ from evotell.core.stream import Stream
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube, Grid
 from evotell.spaces.permutations import Orders
+from evotell.spaces.trees.grammar import Grammar
 
 __all__ = [
     "AnySearch",
@@ -21,6 +22,7 @@ __all__ = [
     "Domain",
     "Family",
     "Floats",
+    "Grammar",
     "Grid",
     "Ints",
     "Orders",

@@ -51,8 +51,8 @@ class Family(Generic[D]):
         size = min(size, max(setup.size, size_cap(self.domain)))
         budget = None if setup.budget is None else max(0, setup.budget - self.evaluations)
         if self.born:
-            return Setup(size, self.domain.nobody(), budget, scale)
-        return Setup(size, setup.known, budget, scale * setup.scale, setup.shape)
+            return Setup(size, self.domain.nobody(), budget, scale, noisy=setup.noisy)
+        return attrs.evolve(setup, size=size, budget=budget, scale=scale * setup.scale)
 
     def launch(self, strategy: Strategy[D], setup: Setup) -> Child:
         """Start a run. It is born from the controller's own birth stream, not from a step's."""

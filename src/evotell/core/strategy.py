@@ -10,7 +10,7 @@ from typing_extensions import TypeVar
 from evotell.core.arrays import Floats, Rows
 from evotell.core.config import Config
 from evotell.core.domain import Domain
-from evotell.core.ordering import Population
+from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.report import Report
 from evotell.core.state import state
@@ -40,6 +40,16 @@ class Setup:
     """A factor on the length of its first steps."""
     shape: Floats | None = None
     """On reals: a covariance that suits the best known point's basin, up to a factor."""
+    rival: Score = FAILED
+    """A result from elsewhere. A search that is settling on something worse may stop early."""
+    noisy: bool = False
+    """Whether the same point can give different values."""
+
+    def origin(self, domain: Domain, stream: Stream) -> tuple[Rows, Score | None]:
+        """Where a search from one point starts: the best known, or a random one with no score."""
+        if len(self.known):
+            return self.known.rows[0], self.known.scores.at(0)
+        return domain.sample(1, stream)[0], None
 
 
 @state
@@ -87,6 +97,9 @@ class Search(ABC, Generic[NoteT]):
     def stop(self) -> Reason | None:
         """Why it has ended, if it has. Without this method, a rule on stagnation stands in."""
         return None
+
+    def hint(self, row: Rows, /) -> None:
+        """Hear of a point that may be good. It is free to propose it, or not."""
 
     def shape(self) -> Floats | None:
         """On reals: what it has learnt of its basin, as a covariance up to a factor."""
