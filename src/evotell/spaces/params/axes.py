@@ -21,6 +21,8 @@ class Axis(ABC):
     """The number of cells: 0 for a real, and 1 for a parameter that is pinned."""
     span: float = 1.0
     """The length in the user's units."""
+    ordered: bool = True
+    """Whether neighbouring values have something in common."""
 
     @abstractmethod
     def value(self, coordinate: float, /) -> object:
@@ -164,9 +166,10 @@ class LogSteps(Steps):
 
 
 class Choices(Axis):
-    """Values that have no order."""
+    """Listed values, which have no order unless that is said."""
 
-    def __init__(self, options: Iterable[object]) -> None:
+    def __init__(self, options: Iterable[object], *, ordered: bool = False) -> None:
+        self.ordered: bool = ordered
         self.options: tuple[object, ...] = tuple(options)
         if not self.options:
             raise ValueError("there is nothing to choose from")

@@ -21,7 +21,7 @@ class Named(Space[Cube, Mapping[str, object]]):
         self._domain = Cube(
             np.array([axis.span for axis in free], np.float64),
             np.array([axis.levels for axis in free], np.int64),
-            np.array([isinstance(axis, Choices) for axis in free], np.bool_),
+            np.array([not axis.ordered for axis in free], np.bool_),
         )
 
     @property

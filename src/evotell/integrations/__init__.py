@@ -1,0 +1,1 @@
+"""Adapters that put evotell behind the interfaces of scipy, Optuna and gest-api."""

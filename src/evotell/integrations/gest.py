@@ -1,0 +1,150 @@
+"""A generator for gest-api, the ask/tell standard of libEnsemble, Optimas and Xopt."""
+
+import math
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from itertools import count
+from numbers import Real
+
+import numpy as np
+
+from evotell.core.extras import needs_extra
+from evotell.core.ordering import Score
+from evotell.core.strategy import Strategy
+from evotell.driver.inputs import as_float, as_int, as_score
+from evotell.integrations.supply import Loan, Supply
+from evotell.spaces.cube import Cube
+from evotell.spaces.params.axes import Axis, Choices, Reals, Steps
+from evotell.spaces.params.named import Named
+
+with needs_extra("gest"):
+    from gest_api import Generator
+    from gest_api import vocs as gest
+
+__all__ = ["EvotellGenerator"]
+
+
+class EvotellGenerator(Generator):
+    """Suggests points for one objective, under any constraints, for as long as it is asked.
+
+    Args:
+        vocs: The problem. Discrete numbers are searched in order, and other values as choices.
+        strategy: Any strategy for numbers. The default is `Auto(self_stop=False)`.
+        seed: Fixes every random choice.
+
+    Raises:
+        ValueError: If there is not exactly one objective to minimize or maximize, or a variable
+            is contextual, unbounded or an array.
+    """
+
+    returns_id: bool = True
+
+    def __init__(
+        self, vocs: gest.VOCS, strategy: Strategy[Cube] | None = None, *, seed: int
+    ) -> None:
+        super().__init__(vocs)
+        self.vocs: gest.VOCS = vocs
+        [(self._objective, direction)] = vocs.objectives.items()
+        self._sign = -1.0 if isinstance(direction, gest.MaximizeObjective) else 1.0
+        seeds = np.random.SeedSequence(as_int("seed", seed, 0))
+        self._supply = Supply(_space(vocs), strategy, seeds)
+        self._loans: dict[object, Loan] = {}
+        self._next_id = 0
+
+    def _validate_vocs(self, vocs: gest.VOCS) -> None:
+        kinds = {name: type(objective) for name, objective in vocs.objectives.items()}
+        if list(kinds.values()) not in ([gest.MinimizeObjective], [gest.MaximizeObjective]):
+            got = ", ".join(f"{name} ({kind.__name__})" for name, kind in kinds.items()) or "none"
+            raise ValueError(f"evotell needs one objective to minimize or maximize, got {got}")
+        _space(vocs)
+
+    def suggest(self, num_points: int | None = None) -> list[dict[str, object]]:
+        """Exactly `num_points` points, or the strategy's natural batch. Each has an `_id`."""
+        wanted = None if num_points is None else as_int("num_points", num_points, 0)
+        loans = dict(zip(count(self._next_id), self._supply.ask(wanted)))
+        self._loans.update(loans.items())
+        self._next_id += len(loans)
+        constants = {name: constant.value for name, constant in self.vocs.constants.items()}
+        return [{**loan.candidate.x, **constants, "_id": key} for key, loan in loans.items()]
+
+    def ingest(self, results: Iterable[Mapping[str, object]]) -> None:
+        """Take results, in any order. NaN or None is a failure; no `_id` means outside data.
+
+        Raises:
+            ValueError: If an `_id` is unknown or was ingested before, an output is missing, or
+                outside data is not in the space.
+            TypeError: If an output is not a number. After either error, nothing has changed.
+        """
+        own: dict[object, Score] = {}
+        outside = []
+        for index, result in enumerate(results):
+            try:
+                score, key = self._score(result), result.get("_id")
+                # A table gives NaN to the rows that lack a column.
+                if key is None or (isinstance(key, float) and math.isnan(key)):
+                    self._supply.space.encode(result)
+                    outside.append((dict(result), score))
+                elif key in own or key not in self._loans:
+                    raise ValueError(f"_id {key} was never suggested, or was already ingested")
+                else:
+                    own[key] = score
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"results[{index}]: {error}") from None
+        for key, score in own.items():
+            self._supply.tell(self._loans.pop(key), score)
+        for point, score in outside:
+            self._supply.learn(point, score)
+
+    def _score(self, result: Mapping[str, object]) -> Score:
+        constraints = self.vocs.constraints.items()
+        violation = sum(_violation(rule, _output(result, name)) for name, rule in constraints)
+        return as_score(_output(result, self._objective), violation, self._sign)
+
+
+def _output(result: Mapping[str, object], name: str) -> float:
+    if name not in result:
+        raise ValueError(f"{name} is missing")
+    return math.nan if result[name] is None else as_float(name, result[name])
+
+
+def _violation(constraint: gest.BaseConstraint, value: float) -> float:
+    low, high = -math.inf, math.inf
+    if isinstance(constraint, gest.BoundsConstraint):
+        low, high = constraint.range
+    elif isinstance(constraint, gest.LessThanConstraint):
+        high = math.nextafter(constraint.value, -math.inf)  # the standard's inequalities are strict
+    elif isinstance(constraint, gest.GreaterThanConstraint):
+        low = math.nextafter(constraint.value, math.inf)
+    else:
+        raise TypeError(f"evotell does not know the constraint {type(constraint).__name__}")
+    return 0.0 if low <= value <= high else low - value if value < low else value - high
+
+
+def _space(vocs: gest.VOCS) -> Named:
+    axes = {}
+    for name, variable in vocs.variables.items():
+        try:
+            axes[name] = _axis(variable)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"the variable {name} cannot be searched: {error}") from None
+    return Named(axes)
+
+
+def _axis(variable: gest.BaseVariable) -> Axis:
+    if isinstance(variable, gest.DiscreteVariable):
+        # A set's own order changes from one process to the next.
+        numbers = sorted(value for value in variable.values if isinstance(value, Real))
+        if len(numbers) == len(variable.values):
+            return Choices(numbers, ordered=True)
+        return Choices(sorted(variable.values, key=repr))
+    if isinstance(variable, gest.ContextualVariable) or not isinstance(
+        variable, gest.ContinuousVariable
+    ):
+        raise ValueError(f"it is a {type(variable).__name__}")
+    low, high = variable.domain
+    kind = np.dtype(variable.dtype).kind
+    if kind in "iu":
+        return Steps(int, Fraction(math.ceil(low)), Fraction(math.floor(high)), Fraction(1))
+    if kind != "f":
+        raise ValueError(f"its dtype is {variable.dtype}, not that of one float or int")
+    return Reals(low, high)

@@ -1,0 +1,114 @@
+"""Reads scipy's bounds and constraints, which a custom method is given as the user wrote them."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from operator import matmul
+
+import attrs
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint
+
+from evotell.core.arrays import Floats, Mask
+from evotell.driver.inputs import as_float
+from evotell.spaces.box import Box
+
+
+@attrs.frozen
+class Constraint:
+    """low <= function(x) <= high, for each of the function's outputs."""
+
+    function: Callable[[Floats], object]
+    low: Floats
+    high: Floats
+    keep_feasible: Mask
+
+    def excess(self, x: Floats) -> Floats:
+        """How far each output is outside its bounds. NaN stays NaN."""
+        values = np.asarray(self.function(x.copy()), np.float64).ravel()
+        # An infinite output on an unbounded side is within its bounds.
+        with np.errstate(invalid="ignore"):
+            beyond = np.where(values < self.low, self.low - values, values - self.high)
+        return np.where((self.low <= values) & (values <= self.high), 0.0, beyond)
+
+
+@attrs.define
+class Problem:
+    """The user's objective and constraints."""
+
+    fun: Callable[..., object]
+    args: tuple[object, ...]
+    constraints: list[Constraint]
+    calls: int = 0
+
+    def evaluate(self, x: Floats) -> tuple[float, float]:
+        """The value and the violation. The objective is spared what `keep_feasible` forbids."""
+        violation, allowed = 0.0, True
+        for constraint in self.constraints:
+            excess = constraint.excess(x)
+            violation += float(excess.sum())
+            allowed = allowed and not np.logical_and(excess, constraint.keep_feasible).any()
+        if not allowed:
+            return math.inf, violation
+        self.calls += 1
+        value = self.fun(x.copy(), *self.args)  # scipy lets objectives write to their argument
+        if isinstance(value, np.ndarray | list) and np.size(value) == 1:
+            value = np.asarray(value).item()
+        return as_float("the objective's value", value), violation
+
+    def worst(self, x: Floats) -> float:
+        """The largest violation of any one constraint."""
+        return float(np.concatenate([[0.0], *(c.excess(x) for c in self.constraints)]).max())
+
+
+def as_box(bounds: object, dim: int) -> Box:
+    """The box of a `Bounds`, or of (low, high) pairs. One of either stands for every variable."""
+    if bounds is None:
+        raise ValueError("evotell needs bounds: a finite low and high for each variable")
+    if isinstance(bounds, Bounds):
+        pairs = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
+    elif isinstance(bounds, Iterable):
+        pairs = np.array(list(bounds), np.float64)  # None becomes NaN
+    else:
+        raise TypeError(f"bounds must be a Bounds or (low, high) pairs, got {bounds!r:.80}")
+    if pairs.shape not in ((1, 2), (dim, 2)):
+        raise ValueError(f"bounds must be {dim} (low, high) pairs, got the shape {pairs.shape}")
+    low, high = np.broadcast_to(pairs, (dim, 2)).T
+    if not (finite := np.isfinite(low) & np.isfinite(high)).all():
+        raise ValueError(f"bounds: variable {finite.argmin()} needs a finite low and high")
+    return Box(low=low, high=high)
+
+
+def as_constraints(constraints: object) -> list[Constraint]:
+    """One constraint or several, as dicts or as scipy's classes."""
+    if constraints is None:
+        return []
+    if isinstance(constraints, Mapping) or not isinstance(constraints, Iterable):
+        return [_constraint("constraints", constraints)]
+    return [_constraint(f"constraints[{i}]", given) for i, given in enumerate(constraints)]
+
+
+def _constraint(name: str, given: object) -> Constraint:
+    if isinstance(given, Mapping):
+        given = _from_dict(name, given)
+    if not isinstance(given, LinearConstraint | NonlinearConstraint):
+        raise TypeError(
+            f"{name} must be a dict, a LinearConstraint or a NonlinearConstraint, got {given!r:.80}"
+        )
+    low, high = np.asarray(given.lb, np.float64).ravel(), np.asarray(given.ub, np.float64).ravel()
+    if (low == high).any():
+        raise ValueError(
+            f"{name} is an equality, which sampled points never meet: "
+            "allow a tolerance on each side, or solve it for one of the variables"
+        )
+    function = partial(matmul, given.A) if isinstance(given, LinearConstraint) else given.fun
+    return Constraint(function, low, high, np.asarray(given.keep_feasible, np.bool_).ravel())
+
+
+def _from_dict(name: str, given: Mapping[str, object]) -> NonlinearConstraint:
+    kind, fun, args = str(given.get("type")).lower(), given.get("fun"), given.get("args", ())
+    if kind not in ("eq", "ineq") or not callable(fun) or not isinstance(args, Iterable):
+        raise ValueError(
+            f'{name} needs a "type" of "ineq", a function "fun", and "args" as a tuple'
+        )
+    return NonlinearConstraint(lambda x: fun(x, *args), 0, 0 if kind == "eq" else math.inf)

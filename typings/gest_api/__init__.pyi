@@ -1,0 +1,13 @@
+from abc import ABC, abstractmethod
+
+from gest_api.vocs import VOCS
+
+class Generator(ABC):
+    returns_id: bool
+    @abstractmethod
+    def __init__(self, vocs: VOCS) -> None: ...
+    @abstractmethod
+    def _validate_vocs(self, vocs: VOCS) -> None: ...
+    @abstractmethod
+    def suggest(self, num_points: int | None) -> list[dict[str, object]]: ...
+    def ingest(self, results: list[dict[str, object]]) -> None: ...
