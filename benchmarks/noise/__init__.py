@@ -1,0 +1,1 @@
+"""Noisy objectives: `Noisy` beside the noise handler of pycma."""

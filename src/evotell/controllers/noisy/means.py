@@ -1,0 +1,51 @@
+"""The means of repeated evaluations."""
+
+import math
+
+import numpy as np
+
+from evotell.core.arrays import Floats, Ints, Mask
+from evotell.core.ordering import Population, Scores
+from evotell.core.state import state
+
+
+@state
+class Means(Population):
+    """Points with their mean scores. Failures are left out, so a point fails only if all did."""
+
+    counts: Ints
+    """How many evaluations of each succeeded."""
+    squares: Floats
+    """The sum of the squared deviations of each one's values. Infinite if a value is."""
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def of(told: Population, repeats: Ints) -> "Means":
+        """Sum up results in which each point comes as many times in a row as `repeats` says."""
+        starts, valid = repeats.cumsum() - repeats, ~told.scores.failed
+        counts = np.add.reduceat(valid, starts)
+        values = _means(told.scores.values, valid, repeats, counts)
+        violations = _means(told.scores.violations, valid, repeats, counts)
+        deviations = np.where(valid, told.scores.values - values.repeat(repeats), 0)
+        squares = np.where(np.isinf(values), np.inf, np.add.reduceat(deviations**2, starts))
+        scores = Scores.of(np.where(counts, values, np.nan), violations)
+        return Means(told.rows[starts], scores, counts, squares)
+
+
+def _means(numbers: Floats, valid: Mask, repeats: Ints, counts: Ints) -> Floats:
+    # Measured from the least, equal numbers have exactly themselves as their mean.
+    starts = repeats.cumsum() - repeats
+    least = np.minimum.reduceat(numbers, starts)
+    base = least.repeat(repeats)
+    excess = np.where(valid & (numbers > base), numbers - base, 0)
+    means: Floats = least + np.add.reduceat(excess, starts) / counts
+    return means
+
+
+@np.errstate(over="ignore")
+def deviation(counts: Ints, squares: Floats) -> float:
+    """The standard deviation of one evaluation, pooled over points. Infinite if none shows it."""
+    shown = (counts > 1) & (squares < np.inf)
+    if not shown.any():
+        return math.inf
+    return math.sqrt(squares[shown].sum() / (counts[shown] - 1).sum())
