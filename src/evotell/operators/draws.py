@@ -9,7 +9,7 @@ from evotell.core.arrays import Ints, Mask, Rows, pick
 from evotell.core.state import state
 from evotell.core.stream import Stream
 
-_GENES_AHEAD = 8192
+_GENES_AHEAD = 32_768
 _MAX_STEPS_AHEAD = 128
 
 
@@ -22,11 +22,14 @@ class Stock:
     arrays: tuple[Rows, ...] = ()
     """Each has a first axis of steps."""
     left: int = 0
+    ahead: int = 4
+    """It grows with each draw, so that a short run wastes little."""
 
     def next_step(self, draw: Callable[[int, Stream], tuple[Rows, ...]], stream: Stream) -> int:
         """The next step's index in the arrays, which are drawn anew when they are used up."""
         if not self.left:
-            self.left = min(1 + _GENES_AHEAD // self.genes, _MAX_STEPS_AHEAD)
+            self.left = min(4 * self.ahead, 1 + _GENES_AHEAD // self.genes, _MAX_STEPS_AHEAD)
+            self.ahead = self.left
             self.arrays = draw(self.left, stream)
         self.left -= 1
         return self.left

@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 from pydantic import Field
 
-from evotell.core.ordering import Population
+from evotell.core.ordering import Population, Scores
 from evotell.core.strategy import Part
 
 
@@ -33,14 +33,16 @@ class Plus(Replacement):
     def replace(self, members: Population, children: Population, /) -> Population:
         """The survivors."""
         # Children go first, so that they win ties and the population can drift over a plateau.
-        pool = Population.join(children, members)
-        order = pool.scores.order()
-        scores = pool.scores[order]
-        tied = scores[1:].ties(scores[:-1]).nonzero()[0]
-        if len(tied):
-            same = pool.rows.take(order[tied], axis=0) == pool.rows.take(order[tied + 1], axis=0)
-            copies = tied[same.all(axis=1)] + 1
+        rows = np.concatenate((children.rows, members.rows))
+        keys = np.concatenate((children.scores.keys, members.scores.keys))
+        order, size = Scores(keys).order(), len(members.rows)
+        ranked = keys[order]
+        copies = ranked[1:] == ranked[:-1]
+        if np.count_nonzero(copies):
+            ordered = rows.take(order, axis=0)
+            copies &= np.logical_and.reduce(ordered[1:] == ordered[:-1], axis=1)
             kept = np.ones(len(order), np.bool_)
-            kept[copies[::-1][: len(children)]] = False
+            kept[1:][copies.nonzero()[0][-len(children.rows) :]] = False
             order = order[kept]
-        return pool[order[: len(members)]]
+        survivors = order[:size]
+        return Population(rows.take(survivors, axis=0), Scores(keys[survivors]))

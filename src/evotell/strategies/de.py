@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from evotell.core.arrays import Floats, Ints, Rows
+from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import MAX_SIZE, AnySearch, Proposal, Scored, Setup, Strategy
@@ -55,13 +56,11 @@ class DE(Strategy[Cube]):
 
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        differences = int(self.variant[-1])
-        size = max(setup.size, 2 + 2 * differences)
+        size = max(setup.size, 6 if self.variant.endswith("2") else 4)
         return DESearch(
             Founders.of(domain, setup, stream, size),
             self,
             domain,
-            differences,
             SuccessHistory(self.weight, self.crossover_rate),
             Stock(size * domain.width),
             Watch.of(domain, period=40 + 2 * domain.width),
@@ -75,14 +74,13 @@ class DESearch(Evolution[Cube, Floats]):
 
     recipe: DE
     domain: Cube
-    differences: int
     history: SuccessHistory
     stock: Stock
     watch: Watch
     ranking: Ints
     """The members' rows, the best first."""
     archive: Rows | None = None
-    """For each member, the point that it replaced."""
+    """In current-to-pbest, the point that each member replaced. Every other generation uses it."""
 
     def breed(self, stream: Stream, /) -> Proposal[Floats]:
         """A trial for each member."""
@@ -90,40 +88,40 @@ class DESearch(Evolution[Cube, Floats]):
         slots, noise, leaders, donors, thresholds = self.stock.arrays
         rows = self.members.rows
         settings = self.history.sample(slots[step], noise[step])
-        leading = rows.take(self.ranking[leaders[step]], axis=0)
-        mutants, base = self._mutants(leading, donors[step], settings[0])
-        # A gene that would leave the cube goes halfway from its parent's to the bound.
-        bounded = np.minimum(np.maximum(mutants, 0.0), 1.0)
-        if np.count_nonzero(outside := bounded != mutants):
-            bounded = np.where(outside, 0.5 * (bounded + rows), bounded)
+        trials, bases = self._towards_mutants(leaders[step], donors[step], settings[0])
         crossed = thresholds[step] < settings[1]
-        trials = np.where(crossed, bounded, rows)
+        trials *= crossed
+        trials += rows
+        if trials.item(trials.argmin()) < 0 or trials.item(trials.argmax()) > 1:
+            # A gene that would leave the cube goes halfway from its member's to the bound.
+            outside = (trials.clip(0.0, 1.0) != trials).ravel().nonzero()[0]
+            trials.put(outside, 0.5 * (rows.take(outside) + (trials.take(outside) > 1)))
         if not self.domain.continuous:
-            trials = into_cells(trials, np.where(crossed, base, rows), self.domain, stream)
+            trials = into_cells(trials, np.where(crossed, rows[bases], rows), self.domain, stream)
         return Proposal(trials, settings)
 
-    def _mutants(self, leading: Rows, donors: Ints, weights: Floats) -> tuple[Rows, Rows]:
-        """The mutants, and the members whose choices they take."""
+    def _towards_mutants(self, leaders: Ints, donors: Ints, weights: Floats) -> tuple[Rows, Ints]:
+        """The step from each member to its mutant, and the member whose choices the mutant has."""
         rows, variant = self.members.rows, self.recipe.variant
-        archive = self.archive if variant == "current-to-pbest/1" else None
-        pool = rows if archive is None else np.concatenate([rows, archive])
-        donated = pool.take(donors, axis=0, mode="wrap")
-        steps = donated[0] - donated[1]
-        if self.differences == 2:
-            steps += donated[2] - donated[3]
-        base = donated[-1] if variant.startswith("rand") else leading
+        archive = self.archive if self.watch.generations % 2 else None
+        steps = rows.take(donors[0], axis=0)
+        steps -= (rows if archive is None else archive).take(donors[1], axis=0)
+        if variant.endswith("2"):
+            steps += rows[donors[2]] - rows[donors[3]]
+        bases = donors[-1] if variant.startswith("rand") else self.ranking[leaders]
+        to_bases = rows.take(bases, axis=0)
+        to_bases -= rows
         if variant.startswith("current"):
-            steps += leading
-            steps -= rows
-            return rows + weights * steps, donated[0]
-        return base + weights * steps, base
+            steps += to_bases
+            steps *= weights
+            return steps, donors[0]
+        return to_bases + weights * steps, bases
 
     def _draw(self, steps: int, stream: Stream) -> tuple[Rows, ...]:
         size, width, variant = len(self.ranking), self.domain.width, self.recipe.variant
         leading = max(2, round(_LEADERS * size)) if "pbest" in variant else 1
         own = np.broadcast_to(np.arange(size), (steps, size))
-        donors = others(own, 2 * self.differences + variant.startswith("rand"), size, stream)
-        donors[1] += size * stream.integers(2, (steps, size))  # from the archive, if there is one
+        donors = others(own, 2 * int(variant[-1]) + variant.startswith("rand"), size, stream)
         # A gene comes from the mutant if its threshold is below CR, as the first one's always is.
         thresholds = stream.uniform((steps * size, width))
         first, trial = stream.integers(width, steps * size), np.arange(steps * size)
@@ -144,14 +142,20 @@ class DESearch(Evolution[Cube, Floats]):
         """A trial replaces its member unless it is worse."""
         rows, scores = self.members.rows, self.members.scores
         self.history.learn(trials.note, scores, trials.scores, self.ranking)
-        if self.archive is None:
-            self.archive = rows.copy()
         won = (~scores.beats(trials.scores)).nonzero()[0]
-        self.archive[won] = rows.take(won, axis=0)
+        if self.archive is not None:
+            self.archive[won] = rows.take(won, axis=0)
+        elif self.recipe.variant == "current-to-pbest/1":
+            self.archive = rows.copy()
         rows[won], scores[won] = trials.rows.take(won, axis=0), trials.scores[won]
         self.ranking = scores.order()
         if self.watch.due(len(rows)):
             self.watch.look(scores, self.ranking, np.abs(rows - rows[0]))
+
+    def admit(self, newcomers: Population, /) -> None:
+        """Take in late founders, which sorts the members."""
+        super().admit(newcomers)
+        self.ranking = np.arange(len(self.members))
 
     def stop(self) -> Reason | None:
         """Why it has ended, if it has."""

@@ -56,12 +56,11 @@ class SteadyState(Evolution[D, bool]):
 
     def select(self, children: Population, /) -> None:
         """Put the children in the rows of the worst."""
-        members, ranking = self.members, self.ranking
+        rows, keys, ranking = self.members.rows, self.members.scores.keys, self.ranking
         worst = ranking[-len(children.rows) :]
-        members.rows[worst] = children.rows
-        members.scores[worst] = children.scores
+        rows[worst], keys[worst] = children.rows, children.scores.keys
         # Sorting what is all but sorted takes linear time.
-        self.ranking = ranking[members.scores[ranking].order()]
+        self.ranking = ranking[keys[ranking].argsort(kind="stable")]
 
     def admit(self, newcomers: Population, /) -> None:
         """Take in late founders, which sorts the members."""

@@ -42,12 +42,11 @@ class SuccessHistory:
 
         A trial counts by the places that it gains, not by value, so that any ordering will do.
         """
-        standing = members[ranking].keys
+        standing = members.keys[ranking]
         places = standing.searchsorted(members.keys) - standing.searchsorted(trials.keys, "right")
         gains = np.maximum(places + 1.0, 0.0)
-        weights = settings[0, :, 0]
-        shares = gains * weights
-        if total := shares.sum():
-            self.means[0, self.oldest] = shares.dot(weights) / total  # the Lehmer mean
-            self.means[1, self.oldest] = gains.dot(settings[1, :, 0]) / gains.sum()
+        weights, rates = settings[0, :, 0], settings[1, :, 0]
+        if total := gains.dot(weights):
+            self.means[0, self.oldest] = (gains * weights).dot(weights) / total  # the Lehmer mean
+            self.means[1, self.oldest] = gains.dot(rates) / gains.sum()
             self.oldest = (self.oldest + 1) % _SLOTS
