@@ -1,0 +1,149 @@
+"""Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) on orders, with nothing to tune.
+
+The schedule is one of acceptance, not of temperature: with n items, the share of moves that go
+uphill and are accepted falls geometrically from 0.6 / n to 0.6 / n².
+"""
+
+import math
+from typing import ClassVar
+
+import attrs
+
+from evotell.core.arrays import Rows
+from evotell.core.ordering import FAILED, Population, Score
+from evotell.core.reason import Reason
+from evotell.core.recall import Recall, digest
+from evotell.core.state import state
+from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
+from evotell.core.stream import Stream
+from evotell.spaces.permutations import Orders
+from evotell.strategies.annealing.adjacency import Adjacency
+from evotell.strategies.annealing.proposer import Move, Proposer
+from evotell.strategies.annealing.thermostat import Thermostat
+
+_UPHILL = 0.6
+_QUENCH = 0.98  # from here on, it only goes downhill from the best order
+_STEPS_PER_EVALUATION = 4  # at most, so that steps to known orders cannot go on for ever
+_ROUNDING = 1e-14
+
+
+class Annealing(Strategy[Orders]):
+    """Reverses, shifts and swaps in one order, and accepts ever fewer changes for the worse.
+
+    It learns which of those moves pay and which items belong side by side, and spends its
+    evaluations accordingly. It cools over the whole budget. Without one it takes `size` times n²
+    evaluations for n items, or `size` times 200·n beyond 200 items.
+    """
+
+    domains = (Orders,)
+
+    self_stop: bool = False
+    """Whether `size` sets its length even under a budget, if that holds three such runs."""
+
+    def default_size(self, domain: Orders, /) -> int:
+        """The length of a run, in units of n² evaluations."""
+        return 10
+
+    def start(self, domain: Orders, setup: Setup, stream: Stream, /) -> AnySearch:
+        """Begin a run, from the best known order if there is one."""
+        length = setup.size * domain.length * min(domain.length, 200)
+        if setup.budget is not None and not (self.self_stop and 3 * length <= setup.budget):
+            length = max(1, setup.budget)
+        search = Cooling(domain, length, Proposer(Adjacency.blank(domain.length)))
+        for index, row in enumerate(setup.known.rows):
+            search.recall.put(digest(row), score := setup.known.scores.at(index))
+            search.consider(row, score, 0.0)
+        return search
+
+
+@state
+class Step:
+    """The note on a proposal: the score of the order that it changes, and how it does so."""
+
+    base: Score
+    move: Move | None
+
+
+@state
+class Cooling(Search[Step]):
+    """The current order and the best. Spare workers try further moves from the current one."""
+
+    overlap: ClassVar[bool] = True
+
+    domain: Orders
+    length: int
+    """In evaluations."""
+    proposer: Proposer
+    thermostat: Thermostat = attrs.field(factory=Thermostat)
+    recall: Recall = attrs.field(factory=Recall)
+    order: Rows | None = None
+    score: Score = FAILED
+    best_order: Rows | None = None
+    best: Score = FAILED
+    evaluations: int = 0
+    steps: int = 0
+    progress: float = 0.0
+
+    def ask(self, stream: Stream, /) -> Proposal[Step] | None:
+        """The next order whose score is not known."""
+        if self.order is None or self.domain.length == 1:
+            return Proposal(self.domain.sample(1, stream), Step(FAILED, None))
+        while not self.stop():
+            temperature = self.thermostat.temperature if self.progress < _QUENCH else 0.0
+            move = self.proposer.propose(self.order, temperature, stream)
+            step = Step(self.score, move)
+            if (score := self.recall.get(digest(move.order))) is None:
+                return Proposal(move.order[None], step)
+            self._take(step, move.order, score)
+        return None
+
+    def tell(self, scored: Scored[Step], /) -> None:
+        """Learn from a move, and accept it or not."""
+        order, score = scored.rows[0], scored.scores.at(0)
+        self.evaluations += 1
+        self.recall.put(digest(order), score)
+        self._take(scored.note, order, score)
+
+    def _take(self, step: Step, order: Rows, score: Score) -> None:
+        self.steps += 1
+        self.progress = max(self.evaluations, self.steps / _STEPS_PER_EVALUATION) / self.length
+        move, rise = step.move, _rise(step.base, score)
+        if move and step.base.usable == self.score.usable:
+            self.proposer.learn(move, rise)
+            if 0 < rise < math.inf:
+                wanted = move.drawn * _UPHILL / self.domain.length ** (1 + self.progress)
+                self.thermostat.observe(rise, rise <= move.allowance, wanted)
+        self.consider(order, score, move.allowance if move else 0.0)
+        if self.progress >= _QUENCH and _rise(self.best, self.score) > 0:
+            self.order, self.score = self.best_order, self.best
+
+    def consider(self, order: Rows, score: Score, allowance: float) -> None:
+        """Move to an order unless it is worse than the current one by more than the allowance."""
+        if score.usable and not self.score.usable and self.steps > 1:
+            # What it has learnt was about violations, which have a scale of their own.
+            self.proposer, self.thermostat = Proposer(Adjacency.blank(len(order))), Thermostat()
+        if _rise(self.score, score) <= allowance:
+            self.order, self.score = order, score
+        if score < self.best:
+            self.best_order, self.best = order, score
+
+    def population(self) -> Population:
+        """The best order."""
+        if self.best_order is None:
+            return self.domain.nobody()
+        return Population.single(self.best_order, self.best)
+
+    def stop(self) -> Reason | None:
+        """Whether it has cooled, or has seen every order."""
+        cooled = self.progress > 1 or len(self.recall) >= self.domain.cardinality
+        return Reason.CONVERGED if cooled else None
+
+
+def _rise(before: Score, after: Score) -> float:
+    """How much worse a result is: in value or, while constraints are broken, in violation."""
+    if bool(before.violation) != bool(after.violation):
+        return math.inf if after.violation else -math.inf
+    old, new = (
+        (before.violation, after.violation) if after.violation else (before.value, after.value)
+    )
+    return 0.0 if math.isclose(old, new, rel_tol=_ROUNDING) else new - old
