@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from evotell.cli.files import UsageError
+from evotell.core.extras import needs_extra
 
 Workers = Annotated[int, typer.Option(min=1, max=1024, help="How many processes to use.")]
 
@@ -62,31 +63,42 @@ def reproduce(
     workers: Workers = 1,
 ) -> None:
     """Run a paper's experiments, and write its tables and figures. Run it again to resume."""
-    folder = out or Path(f"{paper}{'-quick' if quick else ''}-results")
-    with _resumable(folder):
-        from evotell.studies.thesis import grid, reproduction
+    from evotell.studies import cftp
+    from evotell.studies.thesis import grid, reproduction
 
+    if paper is Paper.CFTP and (tsplib or report_only):
+        raise UsageError("--tsplib and --report-only are for the thesis alone")
+    if paper is Paper.THESIS and quick == bool(tsplib):
+        raise UsageError("give --tsplib DIR, the folder of TSPLIB's files, or else --quick")
+    folder = out or Path(f"{paper}{'-quick' if quick else ''}-results")
+    pictures = _can_draw()
+    with _resumable(folder):
         if paper is Paper.CFTP:
-            raise UsageError("the reproduction of the CFTP paper is not written yet")
-        if not (quick or tsplib):
-            raise UsageError("give --tsplib DIR, the folder of TSPLIB's files, or --quick")
-        report = reproduction.reproduce(
-            grid.full_grid(tsplib) if tsplib and not quick else grid.quick_grid(),
-            folder,
-            runs=runs or (2 if quick else 15),
-            workers=workers,
-            run=not report_only,
-            pictures=_can_draw(),
-            progress=True,
-        )
+            report = cftp.reproduce(
+                folder, runs=runs, quick=quick, workers=workers, pictures=pictures, progress=True
+            )
+        else:
+            report = reproduction.reproduce(
+                grid.full_grid(tsplib) if tsplib else grid.quick_grid(),
+                folder,
+                runs=runs or (2 if quick else 15),
+                workers=workers,
+                run=not report_only,
+                pictures=pictures,
+                progress=True,
+            )
     print(report)
     typer.echo(f"The runs, the report and its figures are in {folder}", err=True)
 
 
 def _can_draw() -> bool:
-    if not (found := find_spec("matplotlib") is not None):
-        typer.echo("There will be no plots, since matplotlib is not installed.", err=True)
-    return found
+    try:
+        with needs_extra("plot"):
+            import_module("matplotlib")
+    except ModuleNotFoundError as error:
+        typer.echo(f"There will be no plots. {error}", err=True)
+        return False
+    return True
 
 
 @contextmanager

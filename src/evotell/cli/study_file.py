@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from typing import Annotated, cast
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
 from evotell import problems
 from evotell.cli.files import UsageError, describe, read_toml
@@ -21,7 +21,7 @@ from evotell.spaces.lattice import Lattice
 from evotell.spaces.permutations import Permutations
 from evotell.studies import Study, Task
 
-Budget = Annotated[int, Field(ge=1)]
+Budget = Annotated[StrictInt, Field(ge=1)]
 
 _SPACES = {space.__name__: space for space in (Box, Lattice, Bits, Permutations)}
 _PROBLEMS = {
@@ -61,7 +61,8 @@ class _OwnProblem(BaseModel):
 class _StudyFile(_Imports):
     model_config = ConfigDict(extra="forbid")
 
-    seeds: int | tuple[int, ...] = 15
+    seeds: object = 15
+    """`Study` checks it, and says more plainly than pydantic what is wrong."""
     budget: Budget | None = None
     strategies: dict[str, Strategy[Domain]]
     problems: dict[str, _Problem]
@@ -80,7 +81,7 @@ def read_study(path: Path) -> Study[Domain]:
         with _blaming(f"{path}: problems.{name:.80}: "), chdir(home):
             tasks.append(_task(name, entry, entry.budget or file.budget))
     with _blaming(f"{path}: "):
-        return Study(tasks, file.strategies, seeds=file.seeds)
+        return Study(tasks, file.strategies, seeds=cast("int", file.seeds))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 
 from evotell.core.arrays import Floats, Matrix, Rows, ScalarT, Vector
 from evotell.core.space import DomainT_co
+from evotell.driver.inputs import as_float
 from evotell.spaces.vectors import VectorSpace
 
 
@@ -24,7 +25,7 @@ class Problem(ABC, Generic[DomainT_co, ScalarT]):
     ) -> None:
         self.name: str = name
         self.space: VectorSpace[DomainT_co, ScalarT] = space
-        self.optimum: float | None = optimum
+        self.optimum: float | None = None if optimum is None else as_float("optimum", optimum)
         """The best value that there is, if it is known."""
         self.maximize: bool = maximize
         """Whether higher values are better."""

@@ -3,7 +3,7 @@
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -129,20 +129,22 @@ class _File:
                 raise self.error(
                     self.line, "this is not plain text: unpack it, or save it as UTF-8"
                 )
-            if line := line.strip():
+            if line := line.replace("\N{NO-BREAK SPACE}", " ").strip():
                 yield line
 
-    def _parse(self, lines: Iterable[str]) -> None:
+    def _parse(self, lines: Iterator[str]) -> None:
         section = None
         for line in lines:
             if keyword := _KEYWORD.fullmatch(line):
                 if keyword[1].upper() == "EOF":
-                    return
+                    break
                 section = self._begin(keyword[1].upper(), keyword[2])
             elif section:
                 self._extend(section, line)
             else:
                 raise self.error(self.line, f"expected a keyword or a section, got {line[:60]!r}")
+        if any(line.upper() != "EOF" for line in lines):
+            raise self.error(self.line, "there is more after EOF")
 
     def _begin(self, keyword: str, rest: str) -> _Section | None:
         if keyword in self.fields or keyword in self.sections:
@@ -233,17 +235,14 @@ def _distances(file: _File) -> Floats:
     count = file.dimension(MAX_EXPLICIT)
     layout = file.choice("EDGE_WEIGHT_FORMAT", ("FULL_MATRIX", *_TRIANGLES))
     section, numbers = file.section("EDGE_WEIGHT_SECTION")
-    if layout == "FULL_MATRIX":
-        listed = np.ones((count, count), np.bool_)
-    else:
-        upper, diagonal = _TRIANGLES[layout]
-        lower = np.tri(count, k=0 if diagonal else -1, dtype=np.bool_)
-        listed = lower.T if upper else lower
-    if len(numbers) != (expected := int(np.count_nonzero(listed))):
-        cause = (
-            f"{layout} for {count} cities takes {expected} numbers, but there are {len(numbers)}"
-        )
+    upper, diagonal = _TRIANGLES.get(layout, (False, True))
+    full = layout not in _TRIANGLES
+    expected = count**2 if full else count * (count + 1 if diagonal else count - 1) // 2
+    if len(numbers) != expected:
+        cause = f"{layout} of {count} cities takes {expected} numbers, but there are {len(numbers)}"
         raise file.error(section.line_of(expected), cause)
+    listed = np.tri(count, k=count if full else 0 if diagonal else -1, dtype=np.bool_)
+    listed = listed.T if upper else listed
     distances = np.zeros((count, count))
     distances.T[listed] = numbers
     distances[listed] = numbers

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 
 from evotell.core.arrays import Floats, Vector
+from evotell.core.extras import needs_extra
 from evotell.driver.result import Result
 from evotell.problems import TSP
 from evotell.problems.metrics import degrees
@@ -69,7 +70,8 @@ def convergence(
         shown.append(centre)
     _scale_values(ax, np.concatenate(shown))
     what = "best value" if not optimum else "distance from the optimum"
-    ax.set(xscale="log", xlabel="evaluations", title=title)
+    last = max(times[-1] for _, times, _ in lines)
+    ax.set(xlim=(1, 1.2 * last), xscale="log", xlabel="evaluations", title=title)
     ax.set_ylabel(what if isinstance(runs, Result | Trial) else f"{what} ({average})")
     if title:
         ax.legend(fontsize="small")
@@ -140,7 +142,8 @@ def tour(problem: TSP, order: Vector[np.int64] | Sequence[int], *, ax: Axes | No
 
 def new_figure(width: float = 6.4, height: float = 4.2) -> Figure:
     """A figure to save, which pyplot does not know of: it opens no window, and needs no closing."""
-    from matplotlib.figure import Figure
+    with needs_extra("plot"):
+        from matplotlib.figure import Figure
 
     return Figure((width, height), layout="constrained")
 
@@ -148,7 +151,8 @@ def new_figure(width: float = 6.4, height: float = 4.2) -> Figure:
 def _axes(ax: Axes | None) -> Axes:
     if ax is not None:
         return ax
-    from matplotlib import pyplot
+    with needs_extra("plot"):
+        from matplotlib import pyplot
 
     return pyplot.figure(layout="constrained").add_subplot()
 

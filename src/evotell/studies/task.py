@@ -16,6 +16,7 @@ from evotell.core.space import DomainT_co, Space
 from evotell.core.strategy import Strategy
 from evotell.core.stream import Stream
 from evotell.driver.batch import Batch
+from evotell.driver.inputs import as_float
 from evotell.driver.optimizer import Number, Optimizer
 from evotell.driver.result import NoResult, Result
 from evotell.problems import Problem
@@ -84,7 +85,7 @@ class Task(Generic[DomainT_co]):
         self.budget: int | None = budget
         self.target: float | None = target
         self.maximize: bool = maximize
-        self.optimum: float | None = optimum
+        self.optimum: float | None = None if optimum is None else as_float("optimum", optimum)
         self._function = cast("Callable[[object], object]", function)
         self.space: Space[DomainT_co, object] = cast("Space[DomainT_co, object]", space)
         self._vectorized = vectorized

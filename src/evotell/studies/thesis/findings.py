@@ -112,5 +112,8 @@ def comparison_table(outcomes: Sequence[Outcome]) -> Table:
         (outcome.panel.problem, *row, outcome.duel("race", "IPOP"))
         for outcome, row in zip(outcomes, means, strict=True)
     ]
-    rows.append(("mean rank", *rankdata(means, axis=1).mean(axis=0).tolist(), None))
+    ranks, families = rankdata(means, axis=1), [outcome.panel.topic for outcome in outcomes]
+    for family in dict.fromkeys(families):
+        mean_ranks = ranks[np.equal(families, family)].mean(axis=0).round(1)
+        rows.append((f"mean rank, {family}", *mean_ranks.tolist(), None))
     return Table(("problem", *outcomes[0].runs, "race or IPOP"), rows)

@@ -68,7 +68,8 @@ _STALLS = {
 class Panel:
     """Settings of one model on one problem, under their labels."""
 
-    title: str
+    topic: str
+    """What a figure varies, or the family of a comparison's problem."""
     model: str
     problem: str
     settings: dict[str, Setting]
@@ -136,7 +137,8 @@ def _grid(
         tasks[function.name] = Task.of(function, budget=budget or 10_000 * function.space.dim)
     for name, tour in tours.items():
         tasks[name] = Task.of(tour, budget=budget or 2000 * tour.space.dim, name=name)
-    compared = [*(function.name for function in functions), *tours]
+    compared = {function.name: "functions" for function in functions}
+    compared |= {name: f"{name.rpartition('-')[2]} starts" for name in tours}
     figures = {
         "4.1": Panel("Fixed sizes", "GA", "rosenbrock-20", FIXED),
         "4.2": Panel("Fixed sizes", "steady", "rosenbrock-20", FIXED),
@@ -147,5 +149,9 @@ def _grid(
         # Its caption is missing. The other two are on reals, so this one is on tours.
         "4.7": Panel("Stagnation rules", "GA", shown_tour, _STALLS),
     }
-    comparisons = [Panel(name, model, name, COMPARED) for model in MODELS for name in compared]
+    comparisons = [
+        Panel(family, model, name, COMPARED)
+        for model in MODELS
+        for name, family in compared.items()
+    ]
     return Grid(tasks, figures, comparisons)

@@ -68,7 +68,7 @@ def reproduce(
 
 def _title(outcome: Outcome) -> str:
     panel = outcome.panel
-    return f"{panel.title}, {_NAMES[panel.model]} on {panel.problem}"
+    return f"{panel.topic}, {_NAMES[panel.model]} on {panel.problem}"
 
 
 def _draw(outcomes: Sequence[Outcome], path: Path) -> str:
