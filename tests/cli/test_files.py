@@ -30,6 +30,7 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
         ('runs = 1\nstrategies = [{kind = "GA", size = 0}]', r"strategies\[0\].size: .*got 0"),
         ('runs = 1\nstrategies = [{kind = "AG"}]', r"strategies\[0\]: unknown kind 'AG'"),
         ("runs = 1\nruns = 2\n", "not valid TOML.*line 2"),
+        ("runs =\xa01", r"line 1.*'runs =\\xa01'"),
         ("runs = 1\n# é".encode("cp1252"), r"not UTF-8 text \(at line 2\)"),
         ("runs = 1".encode("utf-16"), "not UTF-8"),
         ("runs = " + "9" * 5000, "not valid TOML"),

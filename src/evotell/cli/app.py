@@ -6,7 +6,7 @@ from typing import Annotated, ParamSpec
 
 import typer
 
-from evotell.cli import studies
+from evotell.cli import jobs, studies
 from evotell.cli.files import UsageError
 from evotell.driver.checkpoint import CheckpointError
 
@@ -43,7 +43,7 @@ def _explain(error: Exception) -> str:
     return str(error)
 
 
-def register(command: Callable[P, None]) -> None:
+def register(command: Callable[P, None], *, ignore_unknown_options: bool = False) -> None:
     """Add a command, under the function's name. Mistakes end it with a message and status 2."""
 
     @wraps(command)
@@ -56,8 +56,15 @@ def register(command: Callable[P, None]) -> None:
             typer.echo(f"evotell: {_explain(error)}", err=True)
             raise typer.Exit(2) from None
 
-    app.command()(guarded)
+    app.command(context_settings={"ignore_unknown_options": ignore_unknown_options})(guarded)
 
 
+register(jobs.run)
+register(jobs.ask)
+# A negative value looks like an option.
+register(jobs.tell, ignore_unknown_options=True)
+register(jobs.fail)
+register(jobs.cancel)
+register(jobs.status)
 register(studies.study)
 register(studies.reproduce)

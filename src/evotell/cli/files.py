@@ -60,12 +60,19 @@ def _parse(path: Path) -> dict[str, object]:
         line = content.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path} is not UTF-8 text (at line {line}): save it as UTF-8") from None
     except ValueError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
+        raise UsageError(f"{path} is not valid TOML: {error}{_quote(text, error)}") from None
     except RecursionError:
         raise too_deep from None
     if _deeper_than(MAX_DEPTH, table):
         raise too_deep
     return table
+
+
+def _quote(text: str, error: ValueError) -> str:
+    """The line that an error names, with odd characters such as a no-break space spelt out."""
+    named = re.search(r"at line (\d+), column \d+\)$", str(error))
+    line = text.split("\n")[int(named[1]) - 1].strip(" \t\r") if named else ""
+    return f": {line!a:.120}" if line else ""
 
 
 def _deeper_than(levels: int, value: object) -> bool:

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar, cast, overload
 
 import attrs
 
-from evotell.core.arrays import Matrix, ScalarT, Vector
+from evotell.core.arrays import Matrix, Rows, ScalarT, Vector
 
 X_co = TypeVar("X_co", covariant=True)
 
@@ -37,24 +37,25 @@ class Candidate(Generic[X_co]):
 class Batch(Sequence[Candidate[X_co]]):
     """Candidates that were asked together. Iterate over it, slice it, or take `x` whole."""
 
-    __slots__ = ("_points", "ids", "run")
+    __slots__ = ("ids", "points", "rows", "run")
 
-    def __init__(self, ids: Sequence[int], points: Sequence[X_co], run: int) -> None:
+    def __init__(self, ids: Sequence[int], points: Sequence[X_co], rows: Rows, run: int) -> None:
         self.ids: Sequence[int] = ids
         self.run: int = run
-        self._points = points
+        self.points: Sequence[X_co] = points
+        self.rows: Rows = rows
 
     @property
     def x(self: "Batch[Vector[ScalarT]]") -> Matrix[ScalarT]:
         """The points as a read-only matrix, a row each. Only for spaces of vectors."""
-        return cast("Matrix[ScalarT]", self._points)
+        return cast("Matrix[ScalarT]", self.points)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __iter__(self) -> Iterator[Candidate[X_co]]:
         for index, identity in enumerate(self.ids):
-            yield Candidate(identity, self._points[index], self.run)
+            yield Candidate(identity, self.points[index], self.run)
 
     @overload
     def __getitem__(self, index: int) -> Candidate[X_co]: ...
@@ -62,8 +63,8 @@ class Batch(Sequence[Candidate[X_co]]):
     def __getitem__(self, index: slice) -> "Batch[X_co]": ...
     def __getitem__(self, index: int | slice) -> "Candidate[X_co] | Batch[X_co]":
         if isinstance(index, slice):
-            return Batch(self.ids[index], self._points[index], self.run)
-        return Candidate(self.ids[index], self._points[index], self.run)
+            return Batch(self.ids[index], self.points[index], self.rows[index], self.run)
+        return Candidate(self.ids[index], self.points[index], self.run)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} candidates>"

@@ -1,48 +1,158 @@
 """The loop, for those who do not need their own."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from os import PathLike
+from typing import (
+    TYPE_CHECKING,
+    Generic,
+    Literal,
+    Required,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    cast,
+    overload,
+)
 
+import numpy as np
+
+from evotell.core.arrays import Matrix, ScalarT, Vector
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
-from evotell.driver.optimizer import Number, Optimizer
+from evotell.driver.inputs import Known
+from evotell.driver.optimizer import Number
+from evotell.driver.outcome import Constrained
 from evotell.driver.result import Result
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 D = TypeVar("D", bound=Domain)
 X = TypeVar("X")
+F = TypeVar("F")
+
+Value: TypeAlias = Number | Constrained
 
 
+class Options(TypedDict, Generic[X], total=False):
+    """The keywords of `minimize` and `maximize`."""
+
+    seed: Required[int | np.random.SeedSequence]
+    budget: int | None
+    target: float | None
+    guess: X | None
+    known: Known[X]
+    history: bool | Literal["improvements"]
+    constraints: Iterable[Callable[[X], Number]]
+    executor: "Executor | None"
+    workers: int | None
+    timeout: float | None
+    reproducible: bool
+    ahead: int | None
+    checkpoint: str | PathLike[str] | None
+    progress: bool
+
+
+@overload
 def minimize(
-    f: Callable[[X], Number],
+    f: Callable[[X], Value],
     space: Space[D, X],
     strategy: Strategy[D] | None = None,
     *,
-    seed: int,
-    budget: int | None = None,
-    target: float | None = None,
+    vectorized: Literal[False] = False,
+    seeded: Literal[False] = False,
+    **options: Unpack[Options[X]],
+) -> Result[X]: ...
+@overload
+def minimize(
+    f: Callable[[X, int], Value],
+    space: Space[D, X],
+    strategy: Strategy[D] | None = None,
+    *,
+    vectorized: Literal[False] = False,
+    seeded: Literal[True],
+    **options: Unpack[Options[X]],
+) -> Result[X]: ...
+@overload
+def minimize(
+    f: Callable[[Matrix[ScalarT]], Iterable[Number]],
+    space: Space[D, Vector[ScalarT]],
+    strategy: Strategy[D] | None = None,
+    *,
+    vectorized: Literal[True],
+    seeded: Literal[False] = False,
+    **options: Unpack[Options[Vector[ScalarT]]],
+) -> Result[Vector[ScalarT]]: ...
+@overload
+def minimize(
+    f: Callable[[Matrix[ScalarT], Sequence[int]], Iterable[Number]],
+    space: Space[D, Vector[ScalarT]],
+    strategy: Strategy[D] | None = None,
+    *,
+    vectorized: Literal[True],
+    seeded: Literal[True],
+    **options: Unpack[Options[Vector[ScalarT]]],
+) -> Result[Vector[ScalarT]]: ...
+def minimize(
+    f: Callable[..., object],
+    space: Space[D, X],
+    strategy: Strategy[D] | None = None,
+    *,
+    vectorized: bool = False,
+    seeded: bool = False,
+    **options: Unpack[Options[X]],
 ) -> Result[X]:
-    """Find the point at which `f` is lowest."""
-    return _run(f, Optimizer(space, strategy, seed=seed, budget=budget, target=target))
+    """Find the point at which `f` is lowest.
+
+    An exception in `f` is a failure, and `Result.errors` keeps its message. Ctrl-C returns the
+    best so far. `seed`, `budget`, `target`, `guess`, `known` and `history` are as in `Optimizer`.
+
+    Args:
+        f: Takes a point, and returns a number or a `Constrained`.
+        space: What to search.
+        strategy: How. The default is `Auto()`.
+        vectorized: Whether `f` takes a matrix, and returns a value for each row.
+        seeded: Whether `f` takes the candidate's own random seed as a second argument.
+        **options: The keywords below.
+
+    Keyword Args:
+        constraints: Functions of one point that are at most 0 where it is feasible. They run in
+            this process, and `f` is not called where one is broken.
+        workers: How many evaluations run at once: in new processes, unless there is an executor.
+        executor: Where evaluations run. It is left open.
+        timeout: The seconds after which an evaluation fails. Without an executor, `f` then runs
+            in a process that can be ended.
+        reproducible: Whether a parallel run gives the very result of a serial one. Workers then
+            wait for the slowest of each batch.
+        ahead: For a reproducible run whose workers wait less: how many candidates to keep open.
+            The result then depends on this number, but still not on the workers or their timing.
+        checkpoint: A file that keeps every result. If it exists, the run goes on from it.
+        progress: Whether to show a bar, where standard error is a terminal.
+
+    Raises:
+        Exception: The first that `f` raised, if its first evaluations all fail.
+        NoResult: If every value was NaN.
+        CheckpointError: If the checkpoint is damaged, in use, or from another run.
+    """
+    from evotell.driver.loop.solve import solve
+
+    return solve(f, space, strategy, False, vectorized=vectorized, seeded=seeded, **options)
 
 
+def _typed_as(_: F) -> Callable[[object], F]:
+    return lambda function: cast("F", function)
+
+
+@_typed_as(minimize)
 def maximize(
-    f: Callable[[X], Number],
+    f: Callable[..., object],
     space: Space[D, X],
     strategy: Strategy[D] | None = None,
-    *,
-    seed: int,
-    budget: int | None = None,
-    target: float | None = None,
+    **options: Unpack[Options[X]],
 ) -> Result[X]:
-    """Find the point at which `f` is highest."""
-    return _run(
-        f, Optimizer(space, strategy, seed=seed, budget=budget, target=target, maximize=True)
-    )
+    """Find the point at which `f` is highest. The arguments are those of `minimize`."""
+    from evotell.driver.loop.solve import solve
 
-
-def _run(f: Callable[[X], Number], optimizer: Optimizer[X]) -> Result[X]:
-    while not optimizer.done:
-        batch = optimizer.ask()
-        optimizer.tell(batch, [f(candidate.x) for candidate in batch])
-    return optimizer.result()
+    return solve(f, space, strategy, True, **options)

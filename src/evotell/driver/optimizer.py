@@ -116,6 +116,52 @@ class Optimizer(Generic[X]):
         """How many results have been told, failures included."""
         return self._engine.tally.evaluations
 
+    @property
+    def failures(self) -> int:
+        return self._engine.tally.failures
+
+    @property
+    def errors(self) -> dict[str, int]:
+        return dict(self._engine.tally.messages)
+
+    @property
+    def best_value(self) -> float | None:
+        best = self._engine.tally.best
+        return None if best.violation else self._sign * best.value
+
+    @property
+    def strategy(self) -> Strategy[Domain]:
+        return self._engine.strategy
+
+    @property
+    def budget(self) -> int | None:
+        return self._engine.budget
+
+    @property
+    def target(self) -> float | None:
+        return None if self._engine.target is None else self._sign * self._engine.target.value
+
+    @property
+    def maximize(self) -> bool:
+        return self._sign < 0
+
+    @property
+    def history(self) -> bool | Literal["improvements"]:
+        history = self._engine.history
+        return bool(history) if not (history and history.improvements_only) else "improvements"
+
+    def set_limits(self, *, budget: int | None, target: float | None) -> None:
+        engine = self._engine
+        if (budget, target) == (self.budget, self.target):
+            return
+        if budget is not None and budget < self.evaluations + engine.ledger.pending:
+            raise ValueError("the budget is below what has been spent")
+        engine.budget = budget
+        engine.target = None if target is None else Score(0.0, self._sign * target)
+        if engine.ended in ("budget", "target"):
+            engine.ended = None
+        engine._settle()
+
     def ask(self, n: int | None = None) -> Batch[X]:
         """Candidates to evaluate. This never blocks.
 
@@ -127,7 +173,7 @@ class Optimizer(Generic[X]):
             n = inputs.as_int("n", n, 0)
         with self._lock:
             ids, rows = self._engine.ask(n)
-        return Batch(ids, self._space.decode(rows), self._run)
+        return Batch(ids, self._space.decode(rows), rows, self._run)
 
     @overload
     def tell(
@@ -182,7 +228,7 @@ class Optimizer(Generic[X]):
         with self._lock:
             out = self._engine.ledger.open()
         rows = np.array([row for _, row in out]) if out else self._space.domain.nobody().rows
-        return Batch([identity for identity, _ in out], self._space.decode(rows), self._run)
+        return Batch([identity for identity, _ in out], self._space.decode(rows), rows, self._run)
 
     def result(self) -> Result[X]:
         """The best so far, and how the run went. Mid-run, its reason is `unfinished`.

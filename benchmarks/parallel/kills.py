@@ -1,0 +1,131 @@
+"""SIGKILL a run at random moments, resume it each time, and audit what it recorded.
+
+    python -m benchmarks.parallel.kills [--kills 50]
+
+The function logs each call, and returns a value that no other call does. After every kill:
+
+- what the checkpoint held before is still there, unchanged and in the same order;
+- each result in it is that of one logged call, at that very point, and none is there twice;
+- no candidate that it held has been evaluated again;
+- the calls that it lacks are at most one for each worker: those that the kill interrupted.
+
+At the end the budget is exact, and a serial or reproducible run has asked for the same points as
+one that was never killed.
+"""
+
+import argparse
+import multiprocessing
+import os
+import random
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import evotell as et
+from evotell.driver.loop import store
+
+SPACE = et.Box(low=-5, high=5, dim=4)
+STRATEGY = et.IPOP(inner=et.CMAES())
+MODES = {
+    "serial": {},
+    "workers": {"workers": 3},
+    "reproducible": {"workers": 3, "reproducible": True},
+    "ahead": {"workers": 3, "reproducible": True, "ahead": 6},
+}
+PAUSE = 0.002
+
+
+def value_of(x, seed):
+    return float(np.sum(x * x - 3 * np.cos(4 * x))) + seed * 1e-13
+
+
+def run(folder, budget, options):
+    # The whole state is written far more often than usual, so that kills also land in there.
+    store.INTERVAL, store.SHARE = 0.0, 1.0
+    log = os.open(folder / "calls", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+    def f(x, seed):
+        time.sleep(random.expovariate(1 / PAUSE))
+        value = value_of(x, seed)
+        os.write(log, f"{seed} {value!r}\n".encode())
+        return value
+
+    common = {"seed": 1, "budget": budget, "history": True, "progress": False, "seeded": True}
+    et.minimize(f, SPACE, STRATEGY, checkpoint=folder / "run.ckpt", **common, **options)
+
+
+def recorded(folder, budget):
+    """The ids and values that have been told, and the values of all that the checkpoint holds."""
+    wanted = et.Optimizer(SPACE, STRATEGY, seed=1, budget=budget, history=True)
+    if not (folder / "run.ckpt").exists():
+        return [], {}
+    books = store.read_store(folder / "run.ckpt", SPACE, wanted)
+    told, run = books.optimizer.evaluations, books.optimizer.pending().run
+    books.tell_held()
+    if not books.optimizer.evaluations:
+        return [], {}
+    table = books.optimizer.result().history
+    rows = list(zip(table["id"].tolist(), table["value"].tolist(), strict=True))
+    points = np.column_stack([table[f"x{i}"] for i in range(SPACE.dim)])
+    by_seed = {et.Candidate(identity, None, run).seed: value for identity, value in rows}
+    assert len(by_seed) == len(rows) == books.optimizer.evaluations, "counted twice"
+    assert list(map(value_of, points, by_seed)) == list(by_seed.values()), "at the wrong point"
+    return rows[:told], by_seed
+
+
+def audit(folder, mode, kills, seed=0, longest=0.25):
+    """Returns the budget, and how many evaluations the kills made it repeat."""
+    options, moments = MODES[mode], random.Random(seed)
+    workers = options.get("workers", 1)
+    context = multiprocessing.get_context("fork")
+    budget = 10**6
+    told, held, logged = [], {}, 0
+    for attempt in range(kills + 1):
+        if attempt == kills:
+            budget = len(held) + 50
+        process = context.Process(target=run, args=(folder, budget, options))
+        process.start()
+        if attempt < kills:
+            time.sleep(moments.uniform(0, longest))
+            process.kill()
+        process.join()
+        assert process.exitcode == (-9 if attempt < kills else 0), "it did not resume"
+        log = folder / "calls"
+        lines = log.read_text().splitlines()[logged:] if log.exists() else []
+        calls = {int(seed): float(value) for seed, value in map(str.split, lines)}
+        logged += len(lines)
+        now_told, now_held = recorded(folder, budget)
+        assert now_told[: len(told)] == told, "the order changed"
+        assert now_held.items() >= held.items(), "a recorded result was lost"
+        assert not calls.keys() & held.keys(), "a recorded result was evaluated again"
+        assert now_held.items() - held.items() <= calls.items(), "a result came from nowhere"
+        assert len(calls.keys() - now_held.keys()) <= workers, "finished work was not recorded"
+        told, held = now_told, now_held
+    assert len(told) == len(held) == budget, "the budget is not exact"
+    if mode != "workers":
+        unbroken = et.minimize(
+            value_of, SPACE, STRATEGY, seed=1, budget=budget, history=True, seeded=True,
+            progress=False, **options,
+        )  # fmt: skip
+        assert unbroken.history["value"].tolist() == [value for _, value in told], "another run"
+    return budget, logged - budget
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    print(
+        "| Mode | Kills survived | Budget, met exactly | Evaluations repeated |\n|---|---|---|---|"
+    )
+    for mode in MODES:
+        with tempfile.TemporaryDirectory() as folder:
+            budget, repeated = audit(Path(folder), mode, options.kills, options.seed)
+        print(f"| {mode} | {options.kills} | {budget:,} | {repeated} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

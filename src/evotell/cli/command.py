@@ -1,0 +1,113 @@
+"""The user's program, as a function of a candidate."""
+
+import json
+import math
+import os
+import re
+import subprocess
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+import attrs
+
+from evotell.driver.outcome import Constrained, describe_exit
+
+NAME = re.compile(r"[^\W\d][\w.-]{0,99}")
+_PLACEHOLDER = re.compile(
+    rf"\{{(?P<escaped>\{{{NAME.pattern}\}})\}}|\{{(?P<name>{NAME.pattern})\}}"
+)
+
+_TAIL = 8192
+"""How many of the last bytes of a program's output are read."""
+
+
+class CommandError(Exception):
+    """The program gave no value."""
+
+
+class OutputError(CommandError, TypeError):
+    """The program ran, but its last line is no value. Like any TypeError, it is raised early."""
+
+
+def check_placeholders(arguments: Sequence[str], parameters: Collection[str]) -> None:
+    """Raise a ValueError for a `{name}` that stands for nothing."""
+    for argument in arguments:
+        for match in _PLACEHOLDER.finditer(argument):
+            if (name := match["name"]) and name != "seed" and name not in parameters:
+                raise ValueError(
+                    f"{match[0]} is not a parameter. To pass it as it stands, write {{{match[0]}}}"
+                )
+
+
+@attrs.frozen
+class Command:
+    """Runs a program with no shell, and reads the last line that it prints."""
+
+    arguments: Sequence[str]
+    directory: Path
+    maximize: bool
+
+    def __call__(self, x: Mapping[str, object], seed: int) -> Constrained:
+        """The program's value at a point.
+
+        Raises:
+            CommandError: If it cannot start, fails, or prints no value.
+        """
+        values = {"seed": seed, **x}
+        arguments = [
+            _PLACEHOLDER.sub(lambda m: m["escaped"] or _spelled(values[m["name"]]), argument)
+            for argument in self.arguments
+        ]
+        # Unlike pipes, files take any amount of output, and nobody waits for them to be closed.
+        with TemporaryFile() as out, TemporaryFile() as err:
+            try:
+                status = subprocess.run(
+                    arguments,
+                    input=f"{json.dumps(x)}\n".encode(),
+                    stdout=out,
+                    stderr=err,
+                    cwd=self.directory,
+                    env=os.environ | {"EVOTELL_SEED": str(seed)},
+                    check=False,
+                ).returncode
+            except (OSError, UnicodeError) as error:
+                raise CommandError(f"{arguments[0]} cannot be run: {error}") from None
+            printed, complaints = _last_lines(out), _last_lines(err)
+        if status:
+            raise CommandError(": ".join([describe_exit(status), *(complaints or printed)[-1:]]))
+        return self._result(printed[-1] if printed else "")
+
+    def _result(self, line: str) -> Constrained:
+        try:
+            told = (
+                json.loads(line, parse_int=float)
+                if line.startswith("{")
+                else {"value": float(line)}
+            )
+        except (ValueError, RecursionError):
+            told = {}
+        match told:
+            case {"value": float(value), "violation": float(violation)} if len(told) == 2:
+                return Constrained(value, violation)
+            case {"value": float(value)} if len(told) == 1:
+                return Constrained(value, 0.0)
+            case {"violation": float(violation)} if len(told) == 1 and violation > 0:
+                return Constrained(-math.inf if self.maximize else math.inf, violation)
+        raise OutputError(
+            'its last line should be a number, or JSON with "value" and "violation", '
+            + (f"got {line!r:.200}" if line else "but it printed nothing")
+        )
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _last_lines(file: IO[bytes]) -> list[str]:
+    start = file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
+    lines = file.read(_TAIL).decode("utf-8-sig", "replace").splitlines()
+    if start and lines:
+        lines[0] = f"...{lines[0]}"  # the end of a longer line must not pass for a number
+    return [line.strip() for line in lines if line.strip()]

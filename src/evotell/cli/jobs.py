@@ -1,0 +1,194 @@
+"""The commands on a job file. Each prints one line of JSON."""
+
+import json
+import math
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+import numpy as np
+import typer
+
+from evotell.cli.files import UsageError
+from evotell.cli.job import Job, Point, read_job
+from evotell.core.reason import Reason
+from evotell.driver.batch import Batch
+from evotell.driver.loop.store import open_store, read_store
+from evotell.driver.optimizer import Optimizer
+from evotell.driver.result import NoResult, Result
+
+JobFile: TypeAlias = Annotated[Path, typer.Argument(metavar="JOB", help="The job's TOML file.")]
+Id: TypeAlias = Annotated[int, typer.Argument(metavar="ID", help="The id that `ask` gave.")]
+
+_PATIENCE = 60
+"""The seconds to wait for other commands that are using the checkpoint."""
+
+
+def run(path: JobFile) -> None:
+    """Run the job's command on candidates until the run ends. Run again, it resumes."""
+    from concurrent.futures import BrokenExecutor
+
+    from evotell.cli.command import Command, CommandError
+    from evotell.driver.minimize import maximize, minimize
+
+    job = read_job(path)
+    settings = job.settings
+    try:
+        result = (maximize if settings.maximize else minimize)(
+            Command(_runnable(job), path.absolute().parent, settings.maximize),
+            job.space,
+            settings.strategy,
+            seeded=True,
+            seed=settings.seed,
+            budget=settings.budget,
+            target=settings.target,
+            guess=settings.guess,
+            history=settings.history,
+            workers=settings.workers,
+            timeout=settings.timeout,
+            reproducible=settings.reproducible,
+            checkpoint=job.checkpoint,
+        )
+    except (CommandError, TimeoutError, ChildProcessError, BrokenExecutor, NoResult) as error:
+        typer.echo(f"evotell: no evaluation succeeded: {error}", err=True)
+        raise typer.Exit(1) from None
+    _print(_outcome(result))
+    if result.reason is Reason.UNFINISHED:
+        raise typer.Exit(130)
+
+
+def ask(
+    path: JobFile,
+    n: Annotated[int, typer.Option("-n", min=1, help="The most candidates to hand out.")] = 1,
+) -> None:
+    """Hand out candidates. There are none if the run is done, or must wait for results."""
+    with _changing(read_job(path)) as optimizer:
+        batch = optimizer.ask(n)
+    _print({"done": optimizer.done, "candidates": _candidates(batch)})
+
+
+def tell(
+    path: JobFile,
+    identity: Id,
+    value: Annotated[float, typer.Argument(metavar="VALUE", help="nan is a failure.")],
+    violation: Annotated[float, typer.Option(help="By how much constraints are broken.")] = 0,
+) -> None:
+    """Report a candidate's value."""
+    with _changing(_begun(path)) as optimizer:
+        optimizer.tell(identity, value, violation=violation)
+    _print(_standing(optimizer))
+
+
+def fail(
+    path: JobFile,
+    identity: Id,
+    message: Annotated[str | None, typer.Option(help="What went wrong.")] = None,
+) -> None:
+    """Report that an evaluation crashed or hung. It spends budget, and ranks last."""
+    with _changing(_begun(path)) as optimizer:
+        optimizer.fail(identity, message)
+    _print(_standing(optimizer))
+
+
+def cancel(path: JobFile, identity: Id) -> None:
+    """Take a candidate back unevaluated. Its point is offered again."""
+    with _changing(_begun(path)) as optimizer:
+        optimizer.cancel(identity)
+    _print(_standing(optimizer))
+
+
+def status(
+    path: JobFile,
+    history: Annotated[bool, typer.Option("--history", help="List every evaluation.")] = False,
+) -> None:
+    """Show the best so far and the candidates that are out, even while `run` is at work."""
+    job = _begun(path)
+    if history and not job.settings.history:
+        raise UsageError(f"{path}: history: --history needs a run that began with history = true")
+    books = read_store(job.checkpoint, job.space, job.optimizer)
+    if not books.optimizer.done:
+        books.tell_held()
+    pending = _candidates(books.optimizer.pending())
+    _print(_standing(books.optimizer, history=history) | {"pending": pending})
+
+
+def _runnable(job: Job) -> list[str]:
+    if job.settings.command is None:
+        raise UsageError(f"{job.path}: command: this key is required")
+    program = job.settings.command[0]
+    located = (
+        job.path.absolute().parent / program if os.sep in program or "/" in program else program
+    )
+    if "{" not in program and not shutil.which(located):
+        raise UsageError(f"{job.path}: command: {program!r:.200} is not found, or not executable")
+    return job.settings.command
+
+
+def _begun(path: Path) -> Job:
+    job = read_job(path)
+    if not job.checkpoint.exists():
+        raise UsageError(f"{job.checkpoint} does not exist: `run` or `ask` makes it")
+    return job
+
+
+@contextmanager
+def _changing(job: Job) -> Iterator[Optimizer[Point]]:
+    with open_store(job.checkpoint, job.space, job.optimizer, _PATIENCE) as store:
+        store.tell_held()
+        try:
+            yield store.optimizer
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+        store.save()
+
+
+def _candidates(batch: Batch[Point]) -> list[dict[str, object]]:
+    return [{"id": candidate.id, "seed": candidate.seed, "x": candidate.x} for candidate in batch]
+
+
+def _standing(optimizer: Optimizer[Point], *, history: bool = False) -> dict[str, object]:
+    try:
+        result = optimizer.result()
+    except NoResult as error:
+        counts = {"evaluations": optimizer.evaluations, "failures": optimizer.failures}
+        nothing = dict.fromkeys(("x", "f", "violation", "standard_error"))
+        return {
+            "done": optimizer.done,
+            "reason": error.reason,
+            **nothing,
+            **counts,
+            "errors": optimizer.errors,
+        }
+    if not (history and result.history):
+        return _outcome(result)
+    columns = {
+        name: list(map(_finite, column.tolist())) if isinstance(column, np.ndarray) else column
+        for name, column in result.history.items()
+    }
+    return _outcome(result) | {"history": columns}
+
+
+def _outcome(result: Result[Point]) -> dict[str, object]:
+    return {
+        "done": result.reason is not Reason.UNFINISHED,
+        "reason": result.reason,
+        "x": result.x,
+        "f": _finite(result.f),
+        "violation": _finite(result.violation),
+        "standard_error": _finite(result.standard_error),
+        "evaluations": result.evaluations,
+        "failures": result.failures,
+        "errors": result.errors,
+    }
+
+
+def _finite(number: float | None) -> float | None:
+    """JSON has no infinity and no NaN."""
+    return number if number is not None and math.isfinite(number) else None
+
+
+def _print(answer: dict[str, object]) -> None:
+    print(json.dumps(answer, allow_nan=False))

@@ -1,0 +1,1 @@
+"""The machinery of `minimize` and `maximize`. It loads on their first call."""

@@ -1,0 +1,111 @@
+"""Keeping a pool supplied with candidates."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from functools import partial
+from typing import Generic, TypeVar
+
+from evotell.driver.batch import Batch
+from evotell.driver.loop.objective import Job, Objective
+from evotell.driver.loop.pools import Borrowed, Pool, workers_of
+from evotell.driver.loop.session import TICK, Session
+
+X = TypeVar("X")
+
+
+class Crew(Generic[X]):
+    """Turns candidates into jobs, runs them as workers come free, and records what comes back."""
+
+    def __init__(
+        self, session: Session[X], pool: Pool, spare: Callable[[], Pool] | None = None
+    ) -> None:
+        self._session, self._pool, self._spare = session, pool, spare
+        self._queue: deque[Job] = deque()
+        self.running: dict[Job, None] = {}
+        """In the order in which they started."""
+
+    @property
+    def free(self) -> int:
+        """How many workers have nothing to do."""
+        if self._session.probation.overdue:
+            return 0
+        return max(0, self._pool.size - len(self.running) - len(self._queue))
+
+    def add(self, batch: Batch[X]) -> None:
+        """Have some candidates evaluated. A vectorized function gets a share for each worker."""
+        objective, indices = self._session.objective, self._session.screen(batch)
+        count = len(indices)
+        shares = min(count, max(1, self._pool.size)) if objective.vectorized else count
+        for share in range(shares):
+            part = indices[share * count // shares : (share + 1) * count // shares]
+            self._queue.append(objective.job(batch, part))
+        self._start()
+
+    def wait(self) -> None:
+        """Go on until a job ends or a worker comes free."""
+        session, free = self._session, self.free
+        while True:
+            self._start()
+            # Crashes come back sooner than results, so judge only once all are back.
+            if session.probation.overdue and not self.running:
+                session.judge()
+            try:
+                finished = self._pool.collect(TICK)
+            except BrokenExecutor:
+                if self._spare is None:
+                    raise
+                self._pool.close()
+                self._pool, self._spare = self._spare(), None
+                self._queue.extendleft(reversed(self.running))
+                self.running.clear()
+                return
+            for job, outcomes in finished:
+                del self.running[job]
+                session.record(job.ids, outcomes)
+            session.tick()
+            if finished or self.free > free:
+                return
+
+    def close(self) -> None:
+        """Give up what is still running."""
+        self._pool.close()
+
+    def _start(self) -> None:
+        while self._queue and len(self.running) < self._pool.size:
+            if self._session.optimizer.done or self._session.probation.overdue:
+                return
+            self.running[job := self._queue.popleft()] = None
+            self._pool.submit(job)
+
+
+def hire(
+    session: Session[X], executor: Executor | None, workers: int | None, timeout: float | None
+) -> Crew[X]:
+    """The crew for the user's settings.
+
+    A `ProcessPoolExecutor` can neither end one evaluation nor outlive one that crashes. With a
+    timeout, or once it has broken, processes of our own take its place.
+    """
+    if executor is None:
+        return Crew(session, _processes(session.objective, workers or 1, timeout, None))
+    if not isinstance(executor, Executor):
+        raise TypeError(
+            "executor must be a concurrent.futures.Executor, such as a Dask client's "
+            f"get_executor(), got {executor!r:.80}"
+        )
+    spare = None
+    if isinstance(executor, ProcessPoolExecutor):
+        size = workers or workers_of(executor)
+        spare = partial(_processes, session.objective, size, timeout, executor)
+        if timeout is not None:
+            return Crew(session, spare())
+    return Crew(session, Borrowed(executor, session.objective, workers, timeout), spare)
+
+
+def _processes(
+    objective: Objective, workers: int, timeout: float | None, like: ProcessPoolExecutor | None
+) -> Pool:
+    from evotell.driver.loop.processes import Processes
+
+    return Processes(objective, workers, timeout, like)

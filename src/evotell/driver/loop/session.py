@@ -1,0 +1,137 @@
+"""One call of `minimize`: its books, and those who watch them."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from evotell.core.arrays import Floats
+from evotell.driver.batch import Batch
+from evotell.driver.loop.books import Books
+from evotell.driver.loop.interrupts import Shield
+from evotell.driver.loop.objective import Constraints, Objective
+from evotell.driver.loop.probation import Probation
+from evotell.driver.outcome import Outcome
+
+if TYPE_CHECKING:
+    from evotell.driver.loop.progress import Bar
+
+X = TypeVar("X")
+
+TICK = 0.1
+"""The seconds between looks at the progress bar, the checkpoint and the timeouts."""
+_QUIET = 0.5
+"""The seconds before the bar appears, so that short runs leave nothing on the screen."""
+
+
+class Session(Generic[X]):
+    """What the loops work on. Ctrl-C never lands in the middle of its asks and tells."""
+
+    def __init__(
+        self,
+        books: Books[X],
+        objective: Objective,
+        constraints: Constraints[X] | None = None,
+        *,
+        progress: bool = False,
+    ) -> None:
+        self.books, self.optimizer, self.held = books, books.optimizer, books.held
+        self.objective, self.constraints = objective, constraints
+        self.probation = Probation(resumed=self.optimizer.evaluations > 0)
+        self.shield = Shield()
+        target = self.optimizer.target
+        self.goal = None if target is None else objective.sign * target
+        self.watched = True
+        """Whether anyone needs to hear of each result. If not, it can go straight to `held`."""
+        self._progress = progress
+        self._bar: Bar | None = None
+        self._began = self._ticked = time.monotonic()
+
+    def ask(self, n: int | None = None) -> Batch[X]:
+        """Candidates, as `Optimizer.ask` gives them."""
+        with self.shield:
+            return self.books.ask(n)
+
+    def tell(self, told: Batch[X] | Sequence[int]) -> None:
+        """Tell the results that are held for some candidates."""
+        with self.shield:
+            self.books.tell(told)
+
+    def skip_books(self, batch: Batch[X], values: Floats) -> bool:
+        """Tell a whole array of values at once, unless someone needs them one by one."""
+        if self.books.durable or not self.probation.passed:
+            return False
+        with self.shield:
+            self.optimizer.tell(batch, values)
+        self.tick()
+        return True
+
+    def screen(self, batch: Batch[X]) -> Sequence[int]:
+        """The places of the candidates that need evaluating. The others have their results."""
+        if not (self.held or self.constraints):
+            return range(len(batch))
+        pairs = enumerate(zip(batch.ids, batch.points, strict=True))
+        return [at for at, (i, x) in pairs if i not in self.held and not self.refuse(i, x)]
+
+    def refuse(self, identity: int, x: X) -> bool:
+        """Whether the constraints settle a candidate, in which case its result is recorded."""
+        outcome = self.constraints.refusal(x) if self.constraints else None
+        if outcome is None:
+            return False
+        if outcome[2]:
+            self.record((identity,), (outcome,))
+        else:
+            self.books.hold((identity,), (outcome,))
+        self.tick()
+        return True
+
+    def record(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
+        """Keep the results of evaluations. With a checkpoint, a kill cannot lose them from here."""
+        self.books.hold(ids, outcomes)
+        if not self.probation.passed:
+            for outcome in outcomes:
+                self.probation.observe(outcome)
+                if self.probation.passed:
+                    self.watched = self.books.durable or self._progress
+                    break
+        if self._bar:
+            for _, _, failure in outcomes:
+                if failure:
+                    self._bar.mention(failure.message)
+
+    def on_target(self, identity: int) -> bool:
+        """Whether a held result meets the target."""
+        value, violation, _ = self.held[identity]
+        return self.goal is not None and self.objective.sign * value <= self.goal and violation <= 0
+
+    def pause(self) -> None:
+        """Between evaluations that run here: stop if they all fail, and do what is due."""
+        if self.probation.failures and self.probation.overdue:
+            self.judge()
+        self.tick()
+
+    def judge(self) -> None:
+        """Raise the function's first error if it has never worked, and unsave its failures."""
+        if (error := self.probation.verdict()) is not None:
+            self.books.discard()
+            raise error
+
+    def tick(self) -> None:
+        """Redraw the bar and write the checkpoint, if it is time."""
+        now = time.monotonic()
+        if now - self._ticked < TICK:
+            return
+        self._ticked = now
+        if not self.probation.failures:
+            self.books.save_if_due()
+        if self._progress and not self._bar and now - self._began > _QUIET:
+            from evotell.driver.loop.progress import Bar
+
+            self._bar = Bar(self.optimizer.budget, self.optimizer.evaluations)
+        if self._bar:
+            self._bar.draw(self.optimizer, len(self.held))
+
+    def close(self) -> None:
+        """Leave the last state on the screen."""
+        if self._bar:
+            self._bar.draw(self.optimizer, len(self.held))
+            self._bar.close()

@@ -1,0 +1,127 @@
+"""A whole run, from the user's settings to the result."""
+
+import math
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import ExitStack, closing
+from os import PathLike
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from evotell.core.domain import Domain
+from evotell.core.space import Space
+from evotell.core.strategy import Strategy
+from evotell.driver import inputs
+from evotell.driver.loop import schedules
+from evotell.driver.loop.books import Books
+from evotell.driver.loop.crew import hire
+from evotell.driver.loop.objective import Constraints, Objective
+from evotell.driver.loop.session import Session
+from evotell.driver.loop.store import open_store
+from evotell.driver.optimizer import Optimizer
+from evotell.driver.result import NoResult, Result
+
+D = TypeVar("D", bound=Domain)
+X = TypeVar("X")
+
+
+def solve(
+    f: Callable[..., object],
+    space: Space[D, X],
+    strategy: Strategy[D] | None,
+    maximize: bool,
+    /,
+    *,
+    seed: int | np.random.SeedSequence,
+    budget: int | None = None,
+    target: float | None = None,
+    guess: X | None = None,
+    known: inputs.Known[X] = (),
+    history: bool | Literal["improvements"] = False,
+    constraints: Iterable[Callable[[X], object]] = (),
+    vectorized: bool = False,
+    seeded: bool = False,
+    executor: Executor | None = None,
+    workers: int | None = None,
+    timeout: float | None = None,
+    reproducible: bool = False,
+    ahead: int | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    progress: bool = True,
+) -> Result[X]:
+    """Check the settings, and run. `minimize` says what they mean."""
+    optimizer = Optimizer(
+        space,
+        strategy,
+        seed=seed,
+        budget=budget,
+        target=target,
+        maximize=maximize,
+        guess=guess,
+        known=known,
+        history=history,
+    )
+    if not callable(f):
+        raise TypeError(f"f must be a function, got {f!r:.80}")
+    objective = Objective(f, -1.0 if maximize else 1.0, vectorized, seeded)
+    rules = _constraints(constraints, objective.sign)
+    if workers is not None:
+        workers = inputs.as_int("workers", workers, 1)
+    if timeout is not None and not 0 < (timeout := inputs.as_float("timeout", timeout)) < math.inf:
+        raise ValueError(f"timeout must be a positive number of seconds, got {timeout}")
+    if ahead is not None:
+        ahead = inputs.as_int("ahead", ahead, 1)
+        if vectorized or not reproducible:
+            raise ValueError("ahead is for runs that are reproducible, and not vectorized")
+    here = executor is None and workers is None and timeout is None and ahead is None
+
+    with ExitStack() as stack:
+        books = Books(optimizer)
+        if checkpoint is not None:
+            books = stack.enter_context(open_store(Path(checkpoint), space, optimizer))
+        shown = progress and sys.stderr is not None and sys.stderr.isatty()
+        session = stack.enter_context(closing(Session(books, objective, rules, progress=shown)))
+        stack.enter_context(session.shield.installed())
+        try:
+            if here:
+                (schedules.by_matrix if vectorized else schedules.one_by_one)(session)
+            else:
+                with closing(hire(session, executor, workers, timeout)) as crew:
+                    if reproducible or vectorized:
+                        schedules.in_order(session, crew, ahead)
+                    else:
+                        schedules.as_completed(session, crew)
+        except (KeyboardInterrupt, BrokenExecutor) as cause:
+            return _salvage(session, cause, keep_order=reproducible and not here)
+        session.judge()
+        books.save()
+        return session.optimizer.result()
+
+
+def _constraints(functions: Iterable[Callable[[X], object]], sign: float) -> Constraints[X] | None:
+    listed = list(functions) if isinstance(functions, Iterable) else None
+    if listed is None or not all(map(callable, listed)):
+        raise TypeError(f"constraints must be a list of functions, got {functions!r:.80}")
+    return Constraints(listed, sign) if listed else None
+
+
+def _salvage(session: Session[X], cause: BaseException, *, keep_order: bool) -> Result[X]:
+    """The best so far of a run that was cut short. If there is none, the cause is raised."""
+    books = session.books
+    if not keep_order:
+        books.tell_held()
+    books.save()
+    # Results that are in before their turn count here, but a resumed run must tell them in turn.
+    books.close()
+    books.tell_held()
+    try:
+        result = session.optimizer.result()
+    except NoResult:
+        raise cause from cause.__cause__
+    if isinstance(cause, BrokenExecutor):
+        warnings.warn(f"the run is unfinished, since {cause}", RuntimeWarning, stacklevel=5)
+    return result

@@ -1,0 +1,43 @@
+"""The worked example of docs/calibration.md, run as its reader would."""
+
+import json
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PAGE = Path(__file__).parents[1] / "docs" / "calibration.md"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, text in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', PAGE.read_text(), re.DOTALL):
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def python(folder, *arguments):
+    return subprocess.check_output([sys.executable, *arguments], cwd=folder, text=True)
+
+
+def test_python_recovers_the_true_parameters(folder):
+    printed = python(folder, "calibrate.py")
+    outcome, parameters = printed.splitlines()
+    assert outcome.startswith("target")
+    truth = runpy.run_path(str(folder / "reactor.py"))["TRUTH"]
+    assert json.loads(parameters) == pytest.approx(truth, rel=0.05)
+
+
+def test_the_command_line_runs_the_same_simulator(folder):
+    # Each evaluation starts an interpreter, so only the beginning of the fit is run.
+    job = folder / "job.toml"
+    job.write_text("budget = 60\nhistory = true\nreproducible = true\n" + job.read_text())
+    result = json.loads(python(folder, "-m", "evotell", "run", "job.toml"))
+    status = json.loads(python(folder, "-m", "evotell", "status", "job.toml", "--history"))
+    assert (result["reason"], result["evaluations"], result["violation"]) == ("budget", 60, 0)
+    assert result["f"] == runpy.run_path(str(folder / "reactor.py"))["misfit"](result["x"])
+    assert result["f"] == min(filter(None, status["history"]["value"]))
+    assert all("negative concentration" in message for message in result["errors"])
