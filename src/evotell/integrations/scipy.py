@@ -5,7 +5,6 @@ import math
 import warnings
 from collections.abc import Callable
 
-import attrs
 import numpy as np
 from scipy.optimize import OptimizeResult, OptimizeWarning
 
@@ -25,7 +24,6 @@ _SUCCESSES = (Reason.TARGET, Reason.AGREED, Reason.COALESCED, Reason.CONVERGED)
 _HALTED = 99  # scipy's status for a callback that raised StopIteration
 
 
-@attrs.frozen
 class EvotellMethod:
     """Pass an instance as the `method` of `scipy.optimize.minimize`, with finite `bounds`.
 
@@ -37,8 +35,9 @@ class EvotellMethod:
         seed: Fixes every random choice.
     """
 
-    strategy: Strategy[Cube] | None = None
-    seed: int = attrs.field(kw_only=True)
+    def __init__(self, strategy: Strategy[Cube] | None = None, *, seed: int) -> None:
+        self._strategy = strategy
+        self._seed = as_int("seed", seed, 0)
 
     def __call__(
         self,
@@ -68,7 +67,7 @@ class EvotellMethod:
         budget = None if maxfev is None else as_int("maxfev", maxfev, 1)
         most = math.inf if maxiter is None else as_int("maxiter", maxiter, 0)
         opt = Optimizer(
-            box, self.strategy, seed=self.seed, budget=budget, target=f_target, guess=start
+            box, self._strategy, seed=self._seed, budget=budget, target=f_target, guess=start
         )
         notify = callback and _takes_a_result(callback)
         iteration = -1  # x0 alone is the first batch, and no iteration
