@@ -14,6 +14,7 @@ _NARROW = 1e-6  # shares of the variables' ranges
 _POINT = 1e-14
 _LEVEL = 1e-12  # a share of the first generation's spread of values
 _QUIET_GENERATIONS = 4
+B = dict(dev=1e-2, gap=1e-2)
 
 
 @state
@@ -27,6 +28,7 @@ class Settling:
 
     period: int
     """Generations to a period."""
+    rival: Score = FAILED
     reason: Reason | None = None
     spread: float = 0.0
     varied: bool = False
@@ -49,7 +51,8 @@ class Settling:
         )
         self.varied = self.varied or not tied or (bool(self.recent) and best != self.recent[-1][0])
         level = deviation < _NARROW and gap <= _LEVEL * self.spread
-        self.quiet = self.quiet + 1 if tied or level else 0
+        beaten = self.rival < best and deviation < B["dev"] and gap < B["gap"] * _gap(self.rival, best)
+        self.quiet = self.quiet + 1 if tied or level or beaten else 0
         if self.quiet >= _QUIET_GENERATIONS or deviation < _POINT:
             self.reason = Reason.CONVERGED if self.varied else Reason.FLAT
         self.recent.append((best, middle))

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from pydantic import Field
 
-from evotell.core.arrays import Floats, Ints
+from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.blas import one_core
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
@@ -64,7 +64,7 @@ class CMAES(Strategy[Cube]):
             domain,
             size,
             Distribution(rates, mean, step_size, covariance, np.zeros(n), np.zeros(n)),
-            Settling(period=20 + 10 * n // size),
+            Settling(20 + 10 * n // size, setup.rival),
             members=domain.nobody(),
             work=size * n if diagonal else max(size, n) * n * n,
         )
@@ -102,6 +102,7 @@ class CMAESSearch(Search[Draw]):
     collected: list[Scored[Draw]] = attrs.field(factory=list["Scored[Draw]"])
     missing: int = attrs.field(init=False)
     best: tuple[Score, Floats] | None = None
+    hinted: Floats | None = None
 
     def __attrs_post_init__(self) -> None:
         self.missing = self.size
@@ -114,6 +115,9 @@ class CMAESSearch(Search[Draw]):
         normals = stream.normal((1 if self.out else self.missing, self.domain.width))  # (38)
         with one_core(self.work):
             steps = distribution.covariance.colour(normals)  # (39)
+        if self.hinted is not None:
+            normals[:1], steps[:1] = distribution.steps_to(unfold(self.hinted)[None])
+            self.hinted = None
         points = distribution.points(steps)
         rows = fold(points) if self.domain.continuous else self.domain.snap(fold(points))
         self.out += 1
@@ -161,6 +165,10 @@ class CMAESSearch(Search[Draw]):
             self.best = None
             return True
         return False
+
+    def hint(self, row: Rows, /) -> None:
+        """Put the point, or one on the way to it, into the next generation."""
+        self.hinted = row
 
     def population(self) -> Population:
         """The last generation."""

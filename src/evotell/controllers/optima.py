@@ -1,0 +1,94 @@
+"""Where independent runs ended, and which of them ended at the same value."""
+
+import math
+
+import attrs
+import numpy as np
+
+from evotell.core.arrays import Rows
+from evotell.core.domain import Domain
+from evotell.core.ordering import Population, Score
+from evotell.core.report import AgreementRecord
+from evotell.core.state import state
+
+_OPTIMA_KEPT = 100
+_VALUES_KEPT = 512
+
+
+@state
+class Descent:
+    """The best values of one run as they fell. They give the scale on which to judge its end."""
+
+    values: list[float] = attrs.field(factory=list[float])
+
+    def add(self, best: Score) -> None:
+        """Take in the run's best so far."""
+        if best.usable and (not self.values or best.value < self.values[-1]):
+            if len(self.values) == _VALUES_KEPT:
+                del self.values[1::2]
+            self.values.append(best.value)
+
+    def precision(self) -> float:
+        """How much lower a value may be, and still be that of the same optimum.
+
+        A penalty inflates the whole fall, and noise the second half of it, so both have a say.
+        """
+        first, middle, last = (self.values[at] for at in (0, len(self.values) // 2, -1))
+        return max(min(1e-9 * (first - last), 1e-3 * (middle - last)), 16 * math.ulp(last))
+
+    def gradual(self, domain: Domain) -> bool:
+        """Whether it closed in on its end, and did not just drop onto a plateau."""
+        values = self.values
+        if len(values) < 4 or domain.cardinality < math.inf:
+            return len(values) >= 4
+        return values[-2] - values[-1] <= 1e-2 * (values[len(values) // 2] - values[-1])
+
+
+@state
+class Optimum:
+    """The best point of some runs that ended at one value."""
+
+    row: Rows
+    value: float
+    precision: float
+    runs: int = 1
+    finders: set[int] = attrs.field(factory=set[int])
+
+
+@state
+class Optima:
+    """The best hundred optima, the best first."""
+
+    domain: Domain
+    found: list[Optimum] = attrs.field(factory=list[Optimum])
+    runs: int = 0
+
+    def add(self, row: Rows, descent: Descent) -> Optimum:
+        """Count a run that has ended. On a plateau, it confirms only the very same point."""
+        self.runs += 1
+        new = Optimum(row, descent.values[-1], descent.precision())
+        for old in self.found:
+            if abs(new.value - old.value) <= max(new.precision, old.precision):
+                old.runs += descent.gradual(self.domain) or self.domain.close(row, old.row, 1e-6)
+                old.precision = max(new.precision, old.precision)
+                if new.value < old.value:
+                    old.row, old.value = row, new.value
+                new = old
+                break
+        else:
+            self.found.append(new)
+        self.found.sort(key=lambda optimum: optimum.value)
+        del self.found[_OPTIMA_KEPT:]
+        return new
+
+    def bound(self) -> Score:
+        """A score that is better than this belongs to a better optimum than the first."""
+        return Score(0.0, self.found[0].value - self.found[0].precision)
+
+    def record(self) -> AgreementRecord | None:
+        """The evidence so far."""
+        if not self.found:
+            return None
+        points = (Population.single(o.row, Score(0.0, o.value)) for o in self.found)
+        counts = tuple(optimum.runs for optimum in self.found)
+        return AgreementRecord(self.runs, Population.join(*points), counts, self.bound())
