@@ -1,8 +1,8 @@
 import numpy as np
+from evotell.controllers.memory import Memory
 
 import evotell as et
 from evotell.authoring import Proposal, Scores
-from evotell.controllers.memory import Memory
 
 
 class Note:

@@ -1,31 +1,86 @@
 """The default strategy."""
 
-from typing import cast
+from typing import TypeVar, cast
 
+from evotell.controllers.agreement.search import Agreement
+from evotell.controllers.chain import Chain
 from evotell.controllers.ipop import IPOP
+from evotell.controllers.remember import Remember
+from evotell.controllers.surrogate.search import Surrogate
 from evotell.core.domain import Domain
+from evotell.core.space import Space
 from evotell.core.strategy import AnySearch, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
+from evotell.spaces.permutations import Orders
+from evotell.spaces.trees.grammar import Grammar
+from evotell.strategies.annealing.search import Annealing
 from evotell.strategies.cma.search import CMAES
 from evotell.strategies.ga import GA
+from evotell.strategies.gp import GP
+from evotell.strategies.local.quasi_newton import QuasiNewton
+from evotell.strategies.local.sweep import Sweep
+from evotell.strategies.p3.search import P3
+
+D = TypeVar("D", bound=Domain)
+X = TypeVar("X")
+
+_MODELLED = 12  # variables; beyond these, a fit takes longer than many an evaluation
+_LOCAL = 500
+_TINY = 5040  # points
+_RUNS = 4
 
 
 class Auto(Strategy[Domain]):
-    """Chooses a strategy for the space."""
+    """Composes a strategy for the space, from public parts. `plan` shows which."""
 
     self_stop: bool = True
-    """Whether it may end the run before the budget is spent."""
+    """Whether it ends as `agreed`, once independent runs have found the same best."""
 
-    def plan(self, domain: Domain, /) -> Strategy[Domain]:
-        """The composition that it runs on a domain."""
-        inner = cast("Strategy[Domain]", CMAES() if isinstance(domain, Cube) else GA())
-        return IPOP(inner=inner, restarts=6 if self.self_stop else None)
+    def plan(self, space: Space[D, X], /) -> Strategy[D]:
+        """The strategy that it runs on a space, to print, copy or alter."""
+        return self._plan(space.domain)
 
     def default_size(self, domain: Domain, /) -> int:
         """That of its plan."""
-        return self.plan(domain).first_size(domain)
+        return self._plan(domain).first_size(domain)
 
     def start(self, domain: Domain, setup: Setup, stream: Stream, /) -> AnySearch:
-        """Begin a run."""
-        return self.plan(domain).start(domain, setup, stream)
+        """Begin a run. Under declared noise, it is one of plain restarts."""
+        plan = _under_noise(domain) if setup.noisy else self._plan(domain)
+        return plan.start(domain, setup, stream)
+
+    def _plan(self, domain: Domain) -> Strategy[Domain]:
+        runs, tiny = _RUNS if self.self_stop else None, domain.cardinality <= _TINY
+        plan: object
+        if isinstance(domain, Cube):
+            plan, tiny = _for_numbers(domain, runs), bool(domain.levels.all())
+        elif isinstance(domain, BitStrings):
+            plan = Agreement(inner=P3(self_stop=True)) if runs else P3()
+        elif isinstance(domain, Orders):
+            plan = Agreement(inner=Annealing(self_stop=True)) if runs else Annealing()
+        else:
+            # Many formulas fit equally well, so runs that agree would prove little.
+            plan = IPOP(inner=GP(), growth=1)
+        strategy = cast("Strategy[Domain]", plan)
+        return Remember(inner=strategy) if tiny else strategy
+
+
+def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
+    cma = CMAES(step_size=0.12)
+    inner = Surrogate(inner=cma) if domain.width <= _MODELLED else cma
+    if domain.width > _LOCAL:
+        return Agreement(inner=inner, runs=runs)
+    local = (Sweep(),) if domain.levels.all() else (QuasiNewton(), Sweep())
+    return Agreement(
+        inner=inner,
+        runs=runs,
+        first=Chain(stages=(*local, inner)),
+        scouts=(Chain(stages=local), CMAES()),
+    )
+
+
+def _under_noise(domain: Domain) -> Strategy[Domain]:
+    inner = CMAES() if isinstance(domain, Cube) else GP() if isinstance(domain, Grammar) else GA()
+    return IPOP(inner=cast("Strategy[Domain]", inner))

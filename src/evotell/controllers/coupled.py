@@ -3,11 +3,10 @@
 from typing import Annotated, Generic, TypeVar, cast
 
 import attrs
-import numpy as np
 from pydantic import Field
 
 from evotell.controllers.guarantee import Guarantee, Scout
-from evotell.controllers.memory import Memory
+from evotell.controllers.pool import Pool
 from evotell.controllers.replicas import Replicas
 from evotell.core.arrays import Floats
 from evotell.core.child import Child
@@ -16,6 +15,7 @@ from evotell.core.doubling import Clock, Drawn, Echo, Schedule
 from evotell.core.family import Family
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
+from evotell.core.recall import Recall
 from evotell.core.report import CoalescenceRecord, Report
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Search, Setup
@@ -73,10 +73,10 @@ class Coupled(Controller[DomainT]):
     def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run. Only the first replica hears of known points."""
         starts = [setup.known] + [domain.nobody()] * (self.count(setup.size) - 1)
-        memory = Memory.of(domain, remember=self.remember and not self.noisy)
-        memory.learn(setup.known)
+        remember = self.remember and not (self.noisy or setup.noisy)
+        pool = Pool(domain, Recall.of(domain, setup.known) if remember else None)
         unborn = Replicas(Family(domain, setup, stream), self.tolerance)
-        search = Coupling(self, stream, starts, memory, unborn)
+        search = Coupling(self, stream, starts, pool, unborn)
         if isinstance(self.replicas, Guarantee):
             search.scouts = [
                 Scout.start(domain, setup.size, known, stream.child(_SCOUTS).child(index))
@@ -93,7 +93,7 @@ class Coupling(Search[None], Generic[D]):
     births: Stream
     starts: list[Population]
     """The points that each replica knows at its birth."""
-    memory: Memory
+    pool: Pool
     replicas: Replicas[D]
     scouts: list[Child] = attrs.field(factory=list[Child])
     founded: bool = False
@@ -116,22 +116,22 @@ class Coupling(Search[None], Generic[D]):
                 # The maps come from a step's stream, so that an outer `Coupled` couples these too.
                 self.clock = self.clock or Clock(stream.child(stream.draws), self.recipe.schedule)
                 self._step(self.replicas.live, self.clock.map())
-            if self.memory.wanted:
-                return Proposal(np.array(self.memory.wanted), None)
+            if self.pool.wanted:
+                return Proposal(self.pool.rows(), None)
             self._finish_step()
         return None
 
     def tell(self, scored: Scored[None], /) -> None:
         """Finish the step that was waiting for these results."""
         self.replicas.family.evaluations += len(scored.rows)
-        self.memory.resolve(scored.scores)
+        self.pool.resolve(scored.scores)
         self._finish_step()
 
     def _step(self, runs: list[Child], stream: Stream) -> None:
         drawn: Drawn = {}
         for run in runs:
             if proposal := run.step(Echo(stream.address, 0, drawn)):
-                self.memory.submit(proposal)
+                self.pool.submit(proposal)
 
     def _finish_step(self) -> None:
         if self.scouts:

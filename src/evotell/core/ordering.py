@@ -64,6 +64,11 @@ class Scores:
         return Scores(np.full(count, complex(*score)))
 
     @staticmethod
+    def listed(scores: list[Score]) -> "Scores":
+        """Some scores, in order."""
+        return Scores(np.array([complex(*score) for score in scores], np.complex128))
+
+    @staticmethod
     def join(*parts: "Scores") -> "Scores":
         """The scores of all the parts, in order."""
         return Scores(np.concatenate([part.keys for part in parts]))

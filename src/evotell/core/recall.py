@@ -5,15 +5,17 @@ from hashlib import blake2b
 import attrs
 
 from evotell.core.arrays import Rows
-from evotell.core.ordering import FAILED, Score
+from evotell.core.domain import Domain
+from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.state import state
 
 _GENERATION = 2**15
 
 
 def digest(row: Rows) -> bytes:
-    """A key for a point, as short for a long row as for any other."""
-    return blake2b(row.tobytes(), digest_size=12).digest()
+    """A key for a point, which is short even for a long row."""
+    key = row.tobytes()
+    return key if len(key) <= 32 else blake2b(key, digest_size=12).digest()
 
 
 @state
@@ -22,6 +24,14 @@ class Recall:
 
     newer: dict[bytes, Score] = attrs.field(factory=dict[bytes, Score])
     older: dict[bytes, Score] = attrs.field(factory=dict[bytes, Score])
+
+    @staticmethod
+    def of(domain: Domain, known: Population) -> "Recall":
+        """Start from results that came from elsewhere."""
+        recall = Recall()
+        for index, row in enumerate(domain.snap(known.rows)):
+            recall.put(digest(row), known.scores.at(index))
+        return recall
 
     def __len__(self) -> int:
         return len(self.newer) + len(self.older)

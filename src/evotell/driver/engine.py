@@ -18,6 +18,7 @@ from evotell.core.strategy import Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.driver.history import History
 from evotell.driver.ledger import Ledger, Round
+from evotell.driver.recheck import Recheck
 from evotell.driver.tally import Tally
 
 D = TypeVar("D", bound=Domain)
@@ -41,6 +42,8 @@ class Engine(Generic[D]):
     ledger: Ledger = attrs.field(factory=Ledger)
     root: Child | None = None
     """The strategy's search. It starts once the first guesses are back."""
+    recheck: Child | None = None
+    """Follows the search, if that ends as agreed."""
     births: int = 0
     steps: int = 0
     ended: Reason | None = None
@@ -145,7 +148,9 @@ class Engine(Generic[D]):
             return False
         if self.root is None or (self._stopped() and not self.tally.varied):
             self.root = self._start()
-        proposal = _ask_quietly(self.root, self.stream.child(_STEPS).child(self.steps))
+        proposal = _ask_quietly(
+            self.recheck or self.root, self.stream.child(_STEPS).child(self.steps)
+        )
         if proposal is None:
             self.ended = self._verdict()
             return False
@@ -167,8 +172,18 @@ class Engine(Generic[D]):
     def _stopped(self) -> Reason | None:
         if self.root is None:
             return None
+        if self.root.reason is Reason.AGREED and self.tally.varied and not self.noisy:
+            return self._rechecked()
         # A search that has no stop rule of its own is given all of a budget.
         return self.root.verdict() if self.budget is None else self.root.reason
+
+    def _rechecked(self) -> Reason | None:
+        if self.recheck is None:
+            agreement = self.report().agreement
+            if agreement is None:
+                return Reason.AGREED
+            self.recheck = Recheck.of(agreement)
+        return self.recheck.reason
 
     def _verdict(self) -> Reason | None:
         tally = self.tally

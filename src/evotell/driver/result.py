@@ -33,6 +33,8 @@ class Run:
     size: int
     started: int
     """How many evaluations its controller had spent when it began."""
+    ended: int
+    """How many its controller had spent when it ended, or has now."""
     evaluations: int
     f: float | None
     """Its best value, or None if nothing succeeded."""
@@ -132,6 +134,7 @@ def _runs(records: tuple[RunRecord, ...], sign: float) -> tuple[Run, ...]:
             run.strategy,
             run.size,
             run.started,
+            run.ended,
             run.evaluations,
             None if run.best == FAILED else sign * run.best.value,
             run.outcome,

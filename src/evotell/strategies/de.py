@@ -63,7 +63,7 @@ class DE(Strategy[Cube]):
             domain,
             SuccessHistory(self.weight, self.crossover_rate),
             Stock(size * domain.width),
-            Watch.of(domain, period=40 + 2 * domain.width),
+            Watch.of(domain, size, period=40 + 2 * domain.width),
             ranking=np.arange(size),
         )
 
@@ -149,7 +149,7 @@ class DESearch(Evolution[Cube, Floats]):
             self.archive = rows.copy()
         rows[won], scores[won] = trials.rows.take(won, axis=0), trials.scores[won]
         self.ranking = scores.order()
-        if self.watch.due(len(rows)):
+        if self.watch.due():
             self.watch.look(scores, self.ranking, np.abs(rows - rows[0]))
 
     def admit(self, newcomers: Population, /) -> None:

@@ -32,7 +32,7 @@ class EP(Strategy[Cube]):
             np.full(shape, self.step_size * setup.scale),
             survivors=setup.size,
             plus=True,
-            watch=Watch.of(domain, period=40 + 10 * domain.width),
+            watch=Watch.of(domain, setup.size, period=40 + 10 * domain.width),
         )
 
 

@@ -64,7 +64,7 @@ class ES(Strategy[Cube]):
             steps,
             parents,
             plus,
-            Watch.of(domain, period=40 + 100 * domain.width // size),
+            Watch.of(domain, size, period=40 + 100 * domain.width // size),
             size,
             self.recombine,
         )

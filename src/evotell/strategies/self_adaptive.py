@@ -66,7 +66,7 @@ class SelfAdaptive(Evolution[Cube, Floats]):
         order = pool.scores.order()
         kept = order[: self.survivors]
         self.members, self.steps = pool[kept], steps.take(kept, axis=0)
-        if self.watch.due(len(children)):
+        if self.watch.due():
             self.watch.look(pool.scores, order, self.steps)
 
     def stop(self) -> Reason | None:

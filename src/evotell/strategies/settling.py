@@ -1,4 +1,4 @@
-"""When a search on reals has nothing more to gain. Shifting or scaling values changes nothing."""
+"""When a search on numbers has nothing more to gain. Shifting or scaling values changes nothing."""
 
 import math
 from statistics import median_low
@@ -10,11 +10,12 @@ from evotell.core.ordering import FAILED, Score, Scores
 from evotell.core.reason import Reason
 from evotell.core.state import state
 
-_NARROW = 1e-6  # shares of the variables' ranges
+NARROW = 1e-6  # shares of the variables' ranges
+_ONE_BASIN = 1e-2
 _POINT = 1e-14
 _LEVEL = 1e-12  # a share of the first generation's spread of values
+_HOPELESS = 1e-2  # a share of the rival's lead
 _QUIET_GENERATIONS = 4
-B = dict(dev=1e-2, gap=1e-2)
 
 
 @state
@@ -22,16 +23,22 @@ class Settling:
     """Watches a search's generations, in constant memory.
 
     It has converged when it is narrow and its values are level, when its values differ by rounding
-    alone, or when it has shrunk to a point. It has stagnated when neither the best nor the middle
-    value of a typical generation has improved for three periods, and for a quarter of the run.
+    alone, when it has shrunk to a point, or when it is in one basin and far behind its rival. It
+    has stagnated when neither the best nor the middle value of a typical generation has improved
+    for three periods, and for a quarter of the run.
     """
 
     period: int
     """Generations to a period."""
     rival: Score = FAILED
+    patience: int = 0
+    """Generations without an improvement before it may converge. Among integers or choices,
+    members tie long before every neighbouring cell has been tried."""
     reason: Reason | None = None
     spread: float = 0.0
     varied: bool = False
+    best: Score = FAILED
+    idle: int = 0
     quiet: int = 0
     recent: list[tuple[Score, Score]] = attrs.field(factory=list[tuple[Score, Score]])
     records: tuple[Score, Score] = (FAILED, FAILED)
@@ -50,10 +57,15 @@ class Settling:
             gap <= rounding and _gap(best, scores.at(order.item(len(order) * 3 // 4))) <= rounding
         )
         self.varied = self.varied or not tied or (bool(self.recent) and best != self.recent[-1][0])
-        level = deviation < _NARROW and gap <= _LEVEL * self.spread
-        beaten = self.rival < best and deviation < B["dev"] and gap < B["gap"] * _gap(self.rival, best)
+        self.best, self.idle = (best, 0) if best < self.best else (self.best, self.idle + 1)
+        level = deviation < NARROW and gap <= _LEVEL * self.spread
+        beaten = (
+            deviation < _ONE_BASIN
+            and self.rival < best
+            and gap < _HOPELESS * _gap(self.rival, best)
+        )
         self.quiet = self.quiet + 1 if tied or level or beaten else 0
-        if self.quiet >= _QUIET_GENERATIONS or deviation < _POINT:
+        if (self.quiet >= _QUIET_GENERATIONS or deviation < _POINT) and self.idle >= self.patience:
             self.reason = Reason.CONVERGED if self.varied else Reason.FLAT
         self.recent.append((best, middle))
         if len(self.recent) == self.period:
@@ -64,7 +76,7 @@ class Settling:
         records = min(best, self.records[0]), min(middle, self.records[1])
         self.idle_periods = self.idle_periods + 1 if records == self.records else 0
         self.records, self.recent, self.periods = records, [], self.periods + 1
-        if self.idle_periods >= max(3, self.periods // 4):
+        if self.idle_periods >= max(3, self.periods // 4) and self.idle >= self.patience:
             self.reason = self.reason or Reason.STAGNATED
 
 

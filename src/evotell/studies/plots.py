@@ -85,9 +85,7 @@ def population_sizes(run: AnyRun, *, ax: Axes | None = None) -> Axes:
     ax = _axes(ax)
     outcomes = dict.fromkeys(population.outcome for population in run.runs)
     for outcome, colour in zip(outcomes, cycle(range(_COLOURS))):
-        bars = [
-            (p.size, p.started, getattr(p, "ended", 0)) for p in run.runs if p.outcome == outcome
-        ]
+        bars = [(p.size, p.started, p.ended) for p in run.runs if p.outcome == outcome]
         sizes, starts, ends = np.transpose(bars)
         ax.hlines(sizes, starts, ends, color=f"C{colour}", linewidth=4, label=outcome)
         ax.plot(ends, sizes, "|", color=f"C{colour}", markersize=10)

@@ -184,7 +184,7 @@ class NoisySearch(Search[Repeated], Generic[D]):
         found = self._leaders()
         known = Population(found.rows, self.effort.discount(found.scores))
         self.setup = attrs.evolve(setup, known=known[:1])
-        fresh = attrs.evolve(setup, size=size, known=known, budget=budget)
+        fresh = attrs.evolve(setup, size=size, known=known, budget=budget, noisy=True)
         self.inner = Child.start(recipe.inner, self.domain, fresh, self.births.child(1))
         self.closing, self.final = None, False
 

@@ -16,6 +16,7 @@ from evotell.core.strategy import MAX_SIZE, AnySearch, Proposal, Scored, Search,
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 from evotell.strategies.cma.bounds import fold, unfold
+from evotell.strategies.cma.cells import Cells
 from evotell.strategies.cma.covariance import Diagonal, Full
 from evotell.strategies.cma.distribution import Distribution
 from evotell.strategies.cma.rates import Rates
@@ -46,7 +47,9 @@ class CMAES(Strategy[Cube]):
 
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        n, size = domain.width, max(2, setup.size)
+        start = setup.known.rows[0] if len(setup.known) else None
+        cells = None if domain.continuous else Cells.of(domain, start)
+        n, size = len(cells.ordered) if cells else domain.width, max(2, setup.size)
         diagonal = n > _DIAGONAL_ABOVE if self.diagonal is None else self.diagonal
         if n > _MAX_FULL and not diagonal:
             raise ValueError(f"a full covariance is limited to {_MAX_FULL:,} variables, got {n:,}")
@@ -54,20 +57,24 @@ class CMAES(Strategy[Cube]):
         if diagonal:
             covariance = Diagonal(np.ones(n), np.ones(n))
         else:
-            shape = np.eye(n) if setup.shape is None else setup.shape
+            shape = np.eye(n) if cells or setup.shape is None else setup.shape
             with one_core(n**3):
                 covariance = Full.of(shape / shape.diagonal().max())
-        mean = unfold(setup.known.rows[0]) if len(setup.known) else 0.1 + 0.8 * stream.uniform(n)
+        mean = 0.1 + 0.8 * stream.uniform(n) if start is None else _point(start, cells)
         rates = Rates.of(n, size, diagonal=diagonal)
         step_size = self.step_size * setup.scale
         return CMAESSearch(
-            domain,
+            cells,
             size,
             Distribution(rates, mean, step_size, covariance, np.zeros(n), np.zeros(n)),
-            Settling(20 + 10 * n // size, setup.rival),
+            Settling(20 + 10 * n // size, setup.rival, domain.moves // size if cells else 0),
             members=domain.nobody(),
             work=size * n if diagonal else max(size, n) * n * n,
         )
+
+
+def _point(row: Rows, cells: Cells | None) -> Floats:
+    return cells.point(row) if cells else unfold(row)
 
 
 @state
@@ -90,7 +97,7 @@ class CMAESSearch(Search[Draw]):
 
     overlap: ClassVar[bool] = True
 
-    domain: Cube
+    cells: Cells | None
     size: int
     distribution: Distribution
     settling: Settling
@@ -112,14 +119,14 @@ class CMAESSearch(Search[Draw]):
         if self.out >= self.size:
             return None
         distribution = self.distribution
-        normals = stream.normal((1 if self.out else self.missing, self.domain.width))  # (38)
+        normals = stream.normal((1 if self.out else self.missing, len(distribution.mean)))  # (38)
         with one_core(self.work):
             steps = distribution.covariance.colour(normals)  # (39)
         if self.hinted is not None:
-            normals[:1], steps[:1] = distribution.steps_to(unfold(self.hinted)[None])
+            normals[:1], steps[:1] = distribution.steps_to(self.hinted[None])
             self.hinted = None
         points = distribution.points(steps)
-        rows = fold(points) if self.domain.continuous else self.domain.snap(fold(points))
+        rows = self.cells.rows(points, stream) if self.cells else fold(points)
         self.out += 1
         return Proposal(rows, Draw(distribution.generation, normals, steps, points))
 
@@ -149,9 +156,15 @@ class CMAESSearch(Search[Draw]):
     def _advance(self, members: Population, draw: Draw) -> None:
         order = members.scores.order()
         self.members = members
-        if not self._returned_to_best(members, draw, order):
-            self.distribution.update(draw.normals, draw.steps, order)
-            self.settling.observe(members.scores, order, self.distribution.deviation)
+        if self._returned_to_best(members, draw, order):
+            return
+        distribution = self.distribution
+        distribution.update(draw.normals, draw.steps, order)
+        deviation, rates = distribution.deviation, distribution.rates
+        if self.cells:
+            self.cells.learn(members.rows[order[: rates.parents]], rates.weights[: rates.parents])
+            deviation = self.cells.loosen(distribution)
+        self.settling.observe(members.scores, order, deviation)
 
     def _returned_to_best(self, members: Population, draw: Draw, order: Ints) -> bool:
         """Leave a plateau, such as a penalty, where ranks say nothing and better has been seen."""
@@ -168,7 +181,7 @@ class CMAESSearch(Search[Draw]):
 
     def hint(self, row: Rows, /) -> None:
         """Put the point, or one on the way to it, into the next generation."""
-        self.hinted = row
+        self.hinted = _point(row, self.cells)
 
     def population(self) -> Population:
         """The last generation."""
@@ -181,4 +194,4 @@ class CMAESSearch(Search[Draw]):
     def shape(self) -> Floats | None:
         """The covariance."""
         with one_core(self.work):
-            return self.distribution.covariance.shape()
+            return None if self.cells else self.distribution.covariance.shape()

@@ -22,8 +22,8 @@ class Axis:
     idle: int = 0
     """Fruitless probes since the last one that found a lower basin."""
 
-    def add(self, place: float, height: float) -> bool:
-        """Take in a probe, and say whether it is the new best."""
+    def add(self, place: float, height: float) -> None:
+        """Take in a probe."""
         at, lowest = int(self.places.searchsorted(place)), self.heights.argmin()
         if height >= 0:
             self.idle += 1
@@ -33,7 +33,6 @@ class Axis:
         self.heights = np.concatenate([self.heights[:at], [height], self.heights[at:]])
         if height < 0:
             self.heights -= height
-        return height < 0
 
     def next_place(self, rounding: float) -> float | None:
         """The most promising place that has not been probed, if any is left."""

@@ -2,13 +2,13 @@
 
 import math
 from bisect import insort
+from operator import itemgetter
 
 from evotell.core.state import state
 
-W=[0.02]
 _TRIALS = 10
 _RETREATS = 4
-_WORTH_A_TRIAL = 0.05  # a share of the gain so far
+_WORTH_A_TRIAL = 0.02  # a share of the gain so far
 
 
 @state
@@ -20,42 +20,45 @@ class LineSearch:
 
     slope: float
     trials: list[tuple[float, float]]
-    """(length, change of value), by length. The first is (0, 0)."""
+    """(length, value), by length. The first has the length 0."""
+    length: float
+    """Of the next trial."""
 
-    def add(self, length: float, change: float) -> None:
-        """Take in a trial. Its change is infinite if it failed."""
-        insort(self.trials, (length, change))
+    def advance(self, value: float) -> bool:
+        """Take in the trial's value, infinite if it failed, and say whether to try again."""
+        insort(self.trials, (self.length, value))
+        self.length = self._next_length()
+        return all(self.length != tried for tried, _ in self.trials) and self.length > 0
 
     def best(self) -> tuple[float, float]:
         """The best trial, the shortest among ties."""
-        return min(self.trials, key=lambda trial: trial[1])
+        return min(self.trials, key=itemgetter(1))
 
-    def next_length(self) -> float | None:
-        """The length to try next, if any."""
+    def _next_length(self) -> float:
         trials = self.trials
-        length, change = self.best()
-        at = trials.index((length, change))
+        length, value = self.best()
+        at = trials.index((length, value))
         if len(trials) > (_TRIALS if at else _RETREATS):
-            return None
+            return 0
+        vertex, curvature = self._parabola(at)
         if at == 0:
-            shortest = trials[1][0]
-            return min(max(self._vertex(0)[0], shortest / 20), shortest / 2)
-        vertex, curvature = self._vertex(at)
-        left = trials[at - 1][0]
-        right = trials[at + 1][0] if at + 1 < len(trials) else 10 * length
+            return min(max(vertex, trials[1][0] / 20), trials[1][0] / 2)
+        last = at + 1 == len(trials)
         if curvature <= 0:
-            return 4 * length if at + 1 == len(trials) else None
-        if curvature == math.inf or curvature * (vertex - length) ** 2 < -W[0] * change:
-            return None
+            return 4 * length if last else 0
+        promise = curvature * (vertex - length) * (vertex - length)
+        if not _WORTH_A_TRIAL * (trials[0][1] - value) <= promise < math.inf:
+            return 0
+        left, right = trials[at - 1][0], 10 * length if last else trials[at + 1][0]
         return min(max(vertex, left + (length - left) / 10), right - (right - length) / 10)
 
-    def _vertex(self, at: int) -> tuple[float, float]:
+    def _parabola(self, at: int) -> tuple[float, float]:
         """The lowest point and the leading coefficient of the parabola around a trial."""
         if at == 0 or len(self.trials) == 2:
-            length, change = self.trials[1]
-            middle, slope, curvature = 0.0, self.slope, (change / length - self.slope) / length
+            (_, fa), (b, fb) = self.trials[:2]
+            middle, slope, curvature = 0.0, self.slope, ((fb - fa) / b - self.slope) / b
         else:
-            (a, fa), (b, fb), (c, fc) = self.trials[at - 1 : at + 2] if at + 1 < len(self.trials) else self.trials[-3:]
+            (a, fa), (b, fb), (c, fc) = self.trials[: at + 2][-3:]
             middle, slope = (a + b) / 2, (fb - fa) / (b - a)
             curvature = ((fc - fb) / (c - b) - slope) / (c - a)
         return (middle - slope / (2 * curvature) if curvature > 0 else math.inf), curvature

@@ -5,64 +5,64 @@ import math
 import numpy as np
 from pydantic import Field
 
-from evotell.core.arrays import Ints, Rows
+from evotell.core.arrays import Floats, Ints
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
-from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
+from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 from evotell.strategies.local.axis import Axis
+from evotell.strategies.local.single import Local, LocalSearch, quietly
+
+_INTERACTION = 1e-6  # a share of the changes that were added up
 
 
-class Sweep(Strategy[Cube]):
-    """Searches the whole range of each variable while the others stay at the best point."""
+class Sweep(Local):
+    """Solves a sum of functions of one variable each, however many optima those have.
 
-    domains = (Cube,)
+    It searches the whole range of each variable while the others stay at the best point. It spends
+    three evaluations to see whether the variables' effects add up, and gives up if they do not.
+    """
 
     probes: int = Field(default=80, ge=1, le=10_000)
-    interacting: int = Field(default=0, ge=0, le=10_000)
-
-    def default_size(self, domain: Cube, /) -> int:
-        """It has one point."""
-        return 1
+    """It leaves a variable after so many evaluations that found no better basin."""
 
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
         point, score = setup.origin(domain, stream)
-        return SweepSearch(domain, self, point, score, _axes(domain, point))
-
-
-def _axes(domain: Cube, point: Rows) -> list[Axis]:
-    return [Axis(levels, point[[i]], np.zeros(1)) for i, levels in enumerate(domain.levels.tolist())]
+        axes = [
+            Axis(levels, point[[index]], np.zeros(1))
+            for index, levels in enumerate(domain.levels.tolist())
+        ]
+        return SweepSearch(point, score or FAILED, domain, self.probes, axes)
 
 
 @state
-class SweepSearch(Search[Ints | None]):
+class SweepSearch(LocalSearch[Ints | None]):
     """The best point, and what is known of each axis through it."""
 
     domain: Cube
-    recipe: Sweep
-    point: Rows
-    score: Score | None
-    """None when the point combines several moves, and has yet to be evaluated."""
+    probes: int
     axes: list[Axis]
-    separable: bool | None = None
-    reason: Reason | None = None
+    separable: bool = False
+    expected: tuple[float, float] | None = None
+    """Where the point combines moves: the value before them, and the sum of their changes."""
 
+    @quietly
     def ask(self, stream: Stream, /) -> Proposal[Ints | None] | None:
-        if self.score is None:
+        """The point itself, the test of separability, or a probe on each axis."""
+        if self.score == FAILED:
             return Proposal(self.point[None], None)
-        if self.separable is None:
+        if not self.separable:
             far, n = self.domain.sample(1, stream)[0], self.domain.width
-            half = stream.uniform(n).argsort() < n // 2
+            half = stream.uniform(n).argsort() < (n + 1) // 2
             return Proposal(np.where([half, ~half, half | ~half], far, self.point), None)
-        patience = self.recipe.probes if self.separable else self.recipe.interacting
         rounding = 4 * math.ulp(self.score.value)
         places = {
             index: place
             for index, axis in enumerate(self.axes)
-            if axis.idle < patience and (place := axis.next_place(rounding)) is not None
+            if axis.idle < self.probes and (place := axis.next_place(rounding)) is not None
         }
         if not places:
             self.reason = Reason.CONVERGED
@@ -72,37 +72,38 @@ class SweepSearch(Search[Ints | None]):
         rows[np.arange(len(rows)), indices] = list(places.values())
         return Proposal(rows, indices)
 
+    @quietly
     def tell(self, scored: Scored[Ints | None], /) -> None:
-        if self.score is None:
-            self.score = scored.scores.at(0)
-        elif scored.note is None:
-            first, second, both = (v - self.score.value for v in scored.scores.values.tolist())
-            tolerance = 1e-9 * (abs(first) + abs(second)) + 16 * math.ulp(self.score.value)
-            self.separable = bool(scored.scores.usable.all()) and abs(first + second - both) <= tolerance
-        else:
-            heights = np.where(scored.scores.usable, scored.scores.values, np.inf) - self.score.value
-            better = [
-                at for at, index in enumerate(scored.note.tolist())
-                if self.axes[index].add(scored.rows[at, index], heights[at])
-            ]
-            if self.separable and len(better) > 1:
-                self.point, self.score = self.point.copy(), None
-                self.point[scored.note[better]] = scored.rows[better, scored.note[better]]
-            elif better:
-                best = scored.scores.best()
-                self.point, self.score = scored.rows[best], scored.scores.at(best)
-                if not self.separable:
-                    axes = _axes(self.domain, self.point)
-                    for a, b in zip(axes, self.axes): a.idle = b.idle
-                    axes[scored.note[best]] = self.axes[scored.note[best]]
-                    self.axes = axes
-        if self.score and not self.score.usable:
+        """Learn the point's value, the outcome of the test, or the probes' values."""
+        if self.score == FAILED:
+            self._arrive(scored.scores.at(0))
+            return
+        heights = np.where(scored.scores.usable, scored.scores.values, np.inf) - self.score.value
+        if scored.note is not None:
+            self._probe(scored, scored.note, heights)
+            return
+        first, second, both = heights.tolist()
+        self.separable = self._adds_up(first + second - both, abs(first) + abs(second))
+        self.reason = None if self.separable else Reason.STAGNATED
+
+    def _arrive(self, score: Score) -> None:
+        self.score = score
+        before, change = self.expected or (score.value, 0)
+        # Near the optimum, the changes are as small as the rounding inside the objective.
+        if not (score.usable and score.value <= before + change / 2 + 64 * math.ulp(before)):
             self.reason = Reason.STAGNATED
 
-    def population(self) -> Population:
-        """Its point."""
-        return Population.single(self.point, self.score or FAILED)[: 1 if self.score else 0]
+    def _probe(self, probes: Population, indices: Ints, heights: Floats) -> None:
+        places = probes.rows[np.arange(len(probes)), indices]
+        for index, place, height in zip(indices, places.tolist(), heights.tolist(), strict=True):
+            self.axes[index].add(place, height)
+        better = np.flatnonzero(heights < 0)
+        if len(better) == 1:
+            self.point, self.score = probes.rows[better[0]], probes.scores.at(better.item())
+        elif len(better):
+            self.expected = self.score.value, float(heights[better].sum())
+            self.point, self.score = self.point.copy(), FAILED
+            self.point[indices[better]] = places[better]
 
-    def stop(self) -> Reason | None:
-        """Why it has ended, if it has."""
-        return self.reason
+    def _adds_up(self, error: float, changes: float) -> bool:
+        return abs(error) <= _INTERACTION * changes + 16 * math.ulp(self.score.value) < math.inf

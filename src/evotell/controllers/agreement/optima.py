@@ -3,7 +3,6 @@
 import math
 
 import attrs
-import numpy as np
 
 from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
@@ -19,6 +18,7 @@ _VALUES_KEPT = 512
 class Descent:
     """The best values of one run as they fell. They give the scale on which to judge its end."""
 
+    lane: int
     values: list[float] = attrs.field(factory=list[float])
 
     def add(self, best: Score) -> None:
@@ -52,7 +52,8 @@ class Optimum:
     value: float
     precision: float
     runs: int = 1
-    finders: set[int] = attrs.field(factory=set[int])
+    lanes: list[int] = attrs.field(factory=list[int])
+    """Those whose runs found it."""
 
 
 @state
@@ -63,7 +64,7 @@ class Optima:
     found: list[Optimum] = attrs.field(factory=list[Optimum])
     runs: int = 0
 
-    def add(self, row: Rows, descent: Descent) -> Optimum:
+    def add(self, row: Rows, descent: Descent) -> None:
         """Count a run that has ended. On a plateau, it confirms only the very same point."""
         self.runs += 1
         new = Optimum(row, descent.values[-1], descent.precision())
@@ -77,9 +78,17 @@ class Optima:
                 break
         else:
             self.found.append(new)
+        new.lanes = sorted({*new.lanes, descent.lane})
         self.found.sort(key=lambda optimum: optimum.value)
         del self.found[_OPTIMA_KEPT:]
-        return new
+
+    def credit(self, lane: int) -> float:
+        """1 for a lane that found the best optimum, plus a half for the next, and so on."""
+        return sum(0.5**rank for rank, found in enumerate(self.found[:10]) if lane in found.lanes)
+
+    def votes(self, best: Score) -> int:
+        """How many runs ended at the best score that has been seen."""
+        return self.found[0].runs if self.found and best >= self.bound() else 0
 
     def bound(self) -> Score:
         """A score that is better than this belongs to a better optimum than the first."""

@@ -1,0 +1,125 @@
+"""The recipe of `Agreement`, and the order in which it starts its runs."""
+
+from typing import TypeVar
+
+import attrs
+from pydantic import Field
+
+from evotell.controllers.agreement.optima import Descent, Optima
+from evotell.core.child import Child
+from evotell.core.domain import Domain
+from evotell.core.family import Family, Succession
+from evotell.core.ordering import FAILED, Score
+from evotell.core.reason import Reason
+from evotell.core.report import Report
+from evotell.core.state import state
+from evotell.core.strategy import AnySearch, Controller, DomainT, Setup, Strategy
+from evotell.core.stream import Stream
+
+D = TypeVar("D", bound=Domain)
+
+_MAIN = 0  # the lane of the inner strategy; each scout has one of the next
+_LEAST_CREDIT = 0.15
+_EFFORT = 1000  # times the domain's moves
+
+
+class Agreement(Controller[DomainT]):
+    """Starts independent runs of growing size, and ends as `agreed` once enough found one best.
+
+    Runs agree when their last values are the same to within about a billionth of how far they fell.
+    """
+
+    runs: int | None = Field(default=4, ge=2)
+    """How many must agree, and how many of the inner strategy's must have ended. None: go on."""
+    growth: float = Field(default=2, ge=1, le=100)
+    """The factor on the size from each run of the inner strategy to the next."""
+    first: Strategy[DomainT] | None = None
+    """What takes the place of the inner strategy's first run."""
+    scouts: tuple[Strategy[DomainT], ...] = ()
+    """Small runs in between, whose first steps are up to 100 times shorter than usual. The
+    strategies that have found the best optima get the most evaluations."""
+    effort: int | None = Field(default=None, ge=1)
+    """After so many evaluations it ends as `undecided`. By default it runs to the budget or,
+    without one, to 25,000 for each number, 5,000 for each bit, or 1,000·n² for n items."""
+
+    def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
+        """Begin a run."""
+        return AgreementSearch(
+            Family(domain, setup, stream),
+            self,
+            Optima(domain),
+            effort=self.effort or (_EFFORT * domain.moves if setup.budget is None else None),
+            next_size=float(setup.size),
+            spent=[0] * (1 + len(self.scouts)),
+            best=setup.known.scores.at(0) if len(setup.known) else FAILED,
+        )
+
+
+@state
+class AgreementSearch(Succession[D]):
+    """The runs, each in the lane of its strategy, and the optima at which they ended."""
+
+    recipe: Agreement[D]
+    optima: Optima
+    effort: int | None
+    next_size: float
+    spent: list[int]
+    """By the runs of each lane that have ended."""
+    best: Score
+    descents: dict[Child, Descent] = attrs.field(factory=dict[Child, Descent])
+    """Of the live runs."""
+    finished: int = 0
+    """Runs of the main lane."""
+
+    def launch(self) -> Child | None:
+        """Start a run in the lane that has had the least for its credit."""
+        family, recipe = self.family, self.recipe
+        lane = min(range(len(self.spent)), key=self._served)
+        if lane != _MAIN:
+            strategy = recipe.scouts[lane - 1]
+            scale = 0.01 ** family.stream.uniform(1).item()
+            setup = family.fresh(strategy.first_size(family.domain), scale)
+        else:
+            strategy, size = recipe.inner, round(self.next_size)
+            if recipe.first and not family.born:
+                strategy = recipe.first
+                size = (
+                    strategy.first_size(family.domain) * size // recipe.default_size(family.domain)
+                )
+            setup = family.fresh(max(1, size))
+            self.next_size = min(self.next_size, family.fresh(round(self.next_size)).size + 1)
+            self.next_size *= recipe.growth
+        # With one optimum known, a run that is behind is more likely slow than in another basin.
+        if len(self.optima.found) > 1:
+            setup = attrs.evolve(setup, rival=self.best)
+        child = family.launch(strategy, setup)
+        self.descents[child] = Descent(lane)
+        return child
+
+    def _served(self, lane: int) -> float:
+        live = (run for run, descent in self.descents.items() if descent.lane == lane)
+        spent = self.spent[lane] + sum(max(run.evaluations, 10 * run.size) for run in live)
+        return spent / (_LEAST_CREDIT + self.optima.credit(lane))
+
+    def judge(self, child: Child, told: int) -> str | None:
+        """Follow the run's descent, and give its own verdict."""
+        self.descents[child].add(child.best)
+        self.best = min(self.best, child.best)
+        if self.effort and self.family.evaluations >= self.effort:
+            self.reason = Reason.UNDECIDED
+        return child.verdict()
+
+    def ended(self, child: Child, outcome: str) -> None:
+        """Count the run's end as a vote, and see whether the votes are enough."""
+        descent, optima = self.descents.pop(child), self.optima
+        self.spent[descent.lane] += max(1, child.evaluations)
+        self.finished += descent.lane == _MAIN
+        if child.best_row is not None and descent.values:
+            optima.add(child.best_row, descent)
+        runs = self.recipe.runs
+        if runs and min(self.finished, optima.votes(self.best)) >= runs:
+            self.reason = Reason.AGREED
+
+    def report(self) -> Report:
+        """The runs, and where they ended."""
+        return attrs.evolve(self.family.report(), agreement=self.optima.record())
