@@ -28,7 +28,9 @@ def test_python_recovers_the_true_parameters(folder):
     outcome, parameters = printed.splitlines()
     assert outcome.startswith("target")
     truth = runpy.run_path(str(folder / "reactor.py"))["TRUTH"]
-    assert json.loads(parameters) == pytest.approx(truth, rel=0.05)
+    found = json.loads(parameters)
+    assert found.pop("kinetics") == truth.pop("kinetics")
+    assert found == pytest.approx(truth, rel=0.05)
 
 
 def test_the_command_line_runs_the_same_simulator(folder):

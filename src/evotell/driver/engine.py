@@ -91,6 +91,18 @@ class Engine(Generic[D]):
         self._collect(identity, round_, index, score)
         self._settle()
 
+    def set_limits(self, budget: int | None, target: Score | None) -> None:
+        """Change the limits, and judge the run anew if it ended at one."""
+        spent = self.tally.evaluations + self.ledger.pending
+        if budget is None and self.budget is not None:
+            raise ValueError("a run that has a budget must keep one, since it may never stop")
+        if budget is not None and budget < spent:
+            raise ValueError(f"a budget of {budget:,} is below the {spent:,} told and pending")
+        self.budget, self.target = budget, target
+        if self.ended in (Reason.BUDGET, Reason.TARGET):
+            self.ended = None
+        self._settle()
+
     def report(self) -> Report:
         """What the strategy says of its work."""
         return self.root.search.report() if self.root else Report()
@@ -134,7 +146,7 @@ class Engine(Generic[D]):
     def _deliver(self, round_: Round, scores: Scores) -> None:
         if round_.ticket is None:
             self.known = Population.join(Population(round_.rows, scores), self.known).fittest()
-        elif not self.ended:
+        else:
             _tell_quietly(round_.ticket, round_.rows, scores)
 
     def _settle(self) -> None:

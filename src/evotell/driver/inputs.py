@@ -49,6 +49,14 @@ def as_float(name: str, value: object) -> float:
         raise ValueError(f"{name} is too large for a float") from None
 
 
+def as_limits(budget: object, target: object, sign: float) -> tuple[int | None, Score | None]:
+    """A budget and a target, either of which may be None."""
+    goal = None if target is None else Score(0.0, sign * as_float("target", target))
+    if goal and not math.isfinite(goal.value):
+        raise ValueError(f"target must be finite, got {target}")
+    return None if budget is None else as_int("budget", budget, 1), goal
+
+
 def as_floats(name: str, values: object, count: int) -> Floats:
     """One real number for each of `count` candidates. Masked entries are NaN."""
     if isinstance(values, np.ndarray) and type(values) is not np.ndarray:

@@ -1,6 +1,5 @@
 """The object that users ask and tell."""
 
-import math
 import threading
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -8,11 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Generic, Literal, TypeAlias, TypeVar, cast, overload
 
+import attrs
 import numpy as np
 
 from evotell.controllers.auto import Auto
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED, Score, Scores
+from evotell.core.ordering import FAILED, Scores
 from evotell.core.space import Space
 from evotell.core.state import state
 from evotell.core.strategy import Part, Strategy
@@ -33,6 +33,17 @@ Handle: TypeAlias = Candidate[X] | int
 
 MAX_NUMBERS = 200_000_000
 """The most numbers that a population may hold."""
+
+
+@attrs.frozen
+class Settings:
+    """The arguments of an `Optimizer` that a checkpoint keeps."""
+
+    strategy: Strategy[Domain]
+    budget: int | None
+    target: float | None
+    maximize: bool
+    history: bool | Literal["improvements"]
 
 
 @state
@@ -81,14 +92,12 @@ class Optimizer(Generic[X]):
         if maximize not in (True, False) or history not in (True, False, "improvements"):
             raise TypeError('maximize must be a bool, and history a bool or "improvements"')
         sign = -1.0 if maximize else 1.0
-        goal = None if target is None else Score(0.0, sign * inputs.as_float("target", target))
-        if goal and not math.isfinite(goal.value):
-            raise ValueError(f"target must be finite, got {target}")
+        budget, goal = inputs.as_limits(budget, target, sign)
         engine: Engine[Domain] = Engine(
             domain=space.domain,
             strategy=recipe,
             stream=Stream.from_seed(seed),
-            budget=None if budget is None else inputs.as_int("budget", budget, 1),
+            budget=budget,
             target=goal,
             known=inputs.as_population(known, space, sign),
             tally=Tally(space.domain),
@@ -118,49 +127,44 @@ class Optimizer(Generic[X]):
 
     @property
     def failures(self) -> int:
+        """How many evaluations have failed."""
         return self._engine.tally.failures
 
     @property
     def errors(self) -> dict[str, int]:
-        return dict(self._engine.tally.messages)
+        """The failures' messages, and how often each came."""
+        with self._lock:
+            return dict(self._engine.tally.messages)
 
     @property
     def best_value(self) -> float | None:
+        """The best feasible value that has been told. It is cheaper to read than `result()`."""
         best = self._engine.tally.best
         return None if best.violation else self._sign * best.value
 
     @property
-    def strategy(self) -> Strategy[Domain]:
-        return self._engine.strategy
-
-    @property
-    def budget(self) -> int | None:
-        return self._engine.budget
-
-    @property
-    def target(self) -> float | None:
-        return None if self._engine.target is None else self._sign * self._engine.target.value
-
-    @property
-    def maximize(self) -> bool:
-        return self._sign < 0
-
-    @property
-    def history(self) -> bool | Literal["improvements"]:
-        history = self._engine.history
-        return bool(history) if not (history and history.improvements_only) else "improvements"
+    def settings(self) -> Settings:
+        """What the run was set up with."""
+        engine, history = self._engine, self._engine.history
+        return Settings(
+            engine.strategy,
+            engine.budget,
+            None if engine.target is None else self._sign * engine.target.value,
+            maximize=self._sign < 0,
+            history="improvements" if history and history.improvements_only else bool(history),
+        )
 
     def set_limits(self, *, budget: int | None, target: float | None) -> None:
-        engine = self._engine
-        if (budget, target) == (self.budget, self.target):
-            return
-        if budget is not None and budget < self.evaluations + engine.ledger.pending:
-            raise ValueError("the budget is below what has been spent")
-        engine.budget = budget
-        engine.target = None if target is None else Score(0.0, self._sign * target)
-        if engine.ended in ("budget", "target"):
-            engine.ended = None
-        engine._settle()
+        """Change the budget and the target. A run that ended at the old ones goes on.
+
+        `Annealing` and `Noisy` keep to the schedule that they made for the first budget.
+
+        Raises:
+            ValueError: If the budget is removed, or is below what has been told and asked.
+        """
+        budget, goal = inputs.as_limits(budget, target, self._sign)
+        with self._lock:
+            self._engine.set_limits(budget, goal)
 
     def ask(self, n: int | None = None) -> Batch[X]:
         """Candidates to evaluate. This never blocks.

@@ -82,6 +82,12 @@ class Optima:
         self.found.sort(key=lambda optimum: optimum.value)
         del self.found[_OPTIMA_KEPT:]
 
+    def join(self, descent: Descent) -> None:
+        """Count a run that was on its way to the best optimum."""
+        best = self.found[0]
+        self.runs, best.runs = self.runs + 1, best.runs + 1
+        best.lanes = sorted({*best.lanes, descent.lane})
+
     def credit(self, lane: int) -> float:
         """1 for a lane that found the best optimum, plus a half for the next, and so on."""
         return sum(0.5**rank for rank, found in enumerate(self.found[:10]) if lane in found.lanes)

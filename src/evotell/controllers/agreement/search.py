@@ -1,5 +1,6 @@
 """The recipe of `Agreement`, and the order in which it starts its runs."""
 
+import math
 from typing import TypeVar
 
 import attrs
@@ -18,7 +19,9 @@ from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
 
+G = dict(hold=4, main=4, exact=2, near=1e-2, credit=0.15)
 _MAIN = 0  # the lane of the inner strategy; each scout has one of the next
+_JOINED = "joined"
 _LEAST_CREDIT = 0.15
 _EFFORT = 1000  # times the domain's moves
 
@@ -75,20 +78,19 @@ class AgreementSearch(Succession[D]):
         """Start a run in the lane that has had the least for its credit."""
         family, recipe = self.family, self.recipe
         lane = min(range(len(self.spent)), key=self._served)
+        if recipe.runs and self.optima.votes(self.best) >= recipe.runs:
+            lane = _MAIN  # only larger runs can still overturn the best
         if lane != _MAIN:
             strategy = recipe.scouts[lane - 1]
             scale = 0.01 ** family.stream.uniform(1).item()
             setup = family.fresh(strategy.first_size(family.domain), scale)
         else:
-            strategy, size = recipe.inner, round(self.next_size)
+            strategy, setup = recipe.inner, family.fresh(round(self.next_size))
+            self.next_size = min(self.next_size, setup.size + 1) * recipe.growth
             if recipe.first and not family.born:
-                strategy = recipe.first
-                size = (
-                    strategy.first_size(family.domain) * size // recipe.default_size(family.domain)
-                )
-            setup = family.fresh(max(1, size))
-            self.next_size = min(self.next_size, family.fresh(round(self.next_size)).size + 1)
-            self.next_size *= recipe.growth
+                strategy, usual = recipe.first, recipe.default_size(family.domain)
+                size = strategy.first_size(family.domain) * setup.size // usual
+                setup = family.fresh(max(1, size))
         # With one optimum known, a run that is behind is more likely slow than in another basin.
         if len(self.optima.found) > 1:
             setup = attrs.evolve(setup, rival=self.best)
@@ -99,7 +101,7 @@ class AgreementSearch(Succession[D]):
     def _served(self, lane: int) -> float:
         live = (run for run, descent in self.descents.items() if descent.lane == lane)
         spent = self.spent[lane] + sum(max(run.evaluations, 10 * run.size) for run in live)
-        return spent / (_LEAST_CREDIT + self.optima.credit(lane))
+        return spent / ((_LEAST_CREDIT if lane else G["credit"]) + self.optima.credit(lane))
 
     def judge(self, child: Child, told: int) -> str | None:
         """Follow the run's descent, and give its own verdict."""
@@ -107,17 +109,43 @@ class AgreementSearch(Succession[D]):
         self.best = min(self.best, child.best)
         if self.effort and self.family.evaluations >= self.effort:
             self.reason = Reason.UNDECIDED
-        return child.verdict()
+        return _JOINED if self._joins(child) else child.verdict()
+
+    def _joins(self, child: Child) -> bool:
+        """Whether a run has closed in on a best that two others reached, so that it need not go on."""
+        domain, found = self.family.domain, self.optima.found
+        if self.optima.votes(self.best) < G["exact"] or domain.cardinality < math.inf:
+            return False
+        if child.best_row is None or not domain.close(child.best_row, found[0].row, G["near"]):
+            return False
+        members = child.search.population()
+        return domain.close(members.fittest((len(members) + 1) // 2).rows, found[0].row, G["near"])
 
     def ended(self, child: Child, outcome: str) -> None:
         """Count the run's end as a vote, and see whether the votes are enough."""
         descent, optima = self.descents.pop(child), self.optima
         self.spent[descent.lane] += max(1, child.evaluations)
         self.finished += descent.lane == _MAIN
-        if child.best_row is not None and descent.values:
+        if outcome == _JOINED:
+            optima.join(descent)
+        elif child.best_row is not None and descent.values:
             optima.add(child.best_row, descent)
         runs = self.recipe.runs
-        if runs and min(self.finished, optima.votes(self.best)) >= runs:
+        if (
+            G["hold"]
+            and runs
+            and descent.lane == _MAIN
+            and self.finished >= G["hold"]
+            and (
+                outcome == _JOINED
+                or (
+                    optima.votes(child.best)
+                    and child.best <= Score(0, optima.found[0].value + optima.found[0].precision)
+                )
+            )
+        ):
+            self.next_size = child.size
+        if runs and self.finished >= G["main"] and optima.votes(self.best) >= runs:
             self.reason = Reason.AGREED
 
     def report(self) -> Report:

@@ -32,12 +32,16 @@ class Books(Generic[X]):
         """Tell the results that are held for some candidates."""
         ids = told.ids if isinstance(told, Batch) else told
         values, violations, failures = zip(*map(self.held.pop, ids), strict=True)
-        if len(ids) == 1:
-            self.optimizer.tell(ids[0], values[0], violation=violations[0])
-        else:
+        if len(ids) > 1 and not any(failures):
             self.optimizer.tell(told, values, violation=violations if any(violations) else None)
-        for failure in filter(None, failures):
-            self.optimizer._engine.tally.remember(failure.message, 1)
+            return
+        for identity, value, violation, failure in zip(
+            ids, values, violations, failures, strict=True
+        ):
+            if failure:
+                self.optimizer.fail(identity, failure.message)
+            else:
+                self.optimizer.tell(identity, value, violation=violation)
 
     def tell_held(self) -> None:
         """Tell every result that is held."""

@@ -38,7 +38,7 @@ class Session(Generic[X]):
         self.objective, self.constraints = objective, constraints
         self.probation = Probation(resumed=self.optimizer.evaluations > 0)
         self.shield = Shield()
-        target = self.optimizer.target
+        target = self.optimizer.settings.target
         self.goal = None if target is None else objective.sign * target
         self.watched = True
         """Whether anyone needs to hear of each result. If not, it can go straight to `held`."""
@@ -126,7 +126,7 @@ class Session(Generic[X]):
         if self._progress and not self._bar and now - self._began > _QUIET:
             from evotell.driver.loop.progress import Bar
 
-            self._bar = Bar(self.optimizer.budget, self.optimizer.evaluations)
+            self._bar = Bar(self.optimizer.settings.budget, self.optimizer.evaluations)
         if self._bar:
             self._bar.draw(self.optimizer, len(self.held))
 

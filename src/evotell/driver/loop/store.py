@@ -133,7 +133,7 @@ def read_store(path: Path, space: Space[Domain, X], wanted: Optimizer[X]) -> Jou
         )
     past = Journal(saved, lines)
     try:
-        saved.set_limits(budget=wanted.budget, target=wanted.target)
+        saved.set_limits(budget=wanted.settings.budget, target=wanted.settings.target)
     except ValueError as error:
         raise CheckpointError(f"{path} cannot be resumed: {error}") from None
     return past
@@ -141,8 +141,9 @@ def read_store(path: Path, space: Space[Domain, X], wanted: Optimizer[X]) -> Jou
 
 def _difference(saved: Optimizer[X], wanted: Optimizer[X]) -> str | None:
     for name in ("strategy", "maximize", "history"):
-        if getattr(saved, name) != getattr(wanted, name):
-            return f"{name}={getattr(saved, name)!r}, not {getattr(wanted, name)!r}"
+        was, now = getattr(saved.settings, name), getattr(wanted.settings, name)
+        if was != now:
+            return f"{name}={was!r}, not {now!r}"
     return "another seed" if saved.ask(0).run != wanted.ask(0).run else None
 
 

@@ -29,7 +29,7 @@ class Directions:
         radii = np.minimum(np.maximum(radius, 1e-13 / reach), 0.25 / reach)
         moves = radii[:, None] * self.basis
         ahead = (np.abs(point + moves - 0.5) <= 0.5).all(axis=1)
-        first = np.where(ahead, radii, -radii)
+        first: Floats = np.where(ahead, radii, -radii)
         if not twice:
             return first[None]
         behind = (np.abs(point - moves - 0.5) <= 0.5).all(axis=1)

@@ -1,11 +1,11 @@
 """What the paper compares coupling with: as many runs, each on random numbers of its own."""
 
-import numpy as np
 from pydantic import Field
 
-from evotell.controllers.memory import Memory
+from evotell.controllers.pool import Pool
 from evotell.core.child import Child
 from evotell.core.ordering import Population
+from evotell.core.recall import Recall
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Search, Setup
 from evotell.core.stream import Stream
@@ -24,7 +24,7 @@ class UncoupledRuns(Controller[DomainT]):
     def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin the runs."""
         runs = [Child.start(self.inner, domain, setup, stream.child(i)) for i in range(self.runs)]
-        return UncoupledSearch(runs, Memory.of(domain, remember=self.remember))
+        return UncoupledSearch(runs, Pool(domain, Recall() if self.remember else None))
 
 
 @state
@@ -32,18 +32,18 @@ class UncoupledSearch(Search[None]):
     """The runs, all at the same step."""
 
     runs: list[Child]
-    memory: Memory
+    pool: Pool
 
     def ask(self, stream: Stream, /) -> Proposal[None]:
         """The new points of one step. Each run takes the next of the stream's draws."""
         for run in self.runs:
             if proposal := run.step(stream):
-                self.memory.submit(proposal)
-        return Proposal(np.array(self.memory.wanted), None)
+                self.pool.submit(proposal)
+        return Proposal(self.pool.rows(), None)
 
     def tell(self, scored: Scored[None], /) -> None:
         """Finish the step."""
-        self.memory.resolve(scored.scores)
+        self.pool.resolve(scored.scores)
 
     def population(self) -> Population:
         """The members of the run with the best point."""

@@ -1,0 +1,1 @@
+"""Errors on problems with reals, integers and choices, beside the peers."""

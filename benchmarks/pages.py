@@ -1,0 +1,40 @@
+"""Running cases in parallel, and putting the tables of results into the docs."""
+
+import argparse
+import re
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def table(header, rows):
+    """Markdown, with the first column on the left and the others on the right."""
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, rule, *rows))
+
+
+def publish(page, name, text):
+    """Replace what stands between <!-- name --> and the next <!-- end -->."""
+    path = DOCS / page
+    before, _, after = re.split(f"(?s)(?<=<!-- {name} -->)(.*?)(?=<!-- end -->)", path.read_text("utf-8"))
+    path.write_text(f"{before}\n{text}\n{after}", "utf-8")
+
+
+def command(description, page, tables, parser=None):
+    """Print the tables that are asked for. Each is a function of the arguments, which have a `map`."""
+    parser = parser or argparse.ArgumentParser()
+    parser.description = description
+    parser.add_argument("tables", nargs="*", help=f"by default all of: {', '.join(tables)}")
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--write", action="store_true", help=f"put them into docs/{page}")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.tables) - set(tables):
+        parser.error(f"unknown tables: {', '.join(unknown)}")
+    with ProcessPoolExecutor(arguments.workers) as pool:
+        arguments.map = lambda *work: list(pool.map(*work))
+        for name in arguments.tables or tables:
+            text = tables[name](arguments)
+            print(f"\n{name}\n\n{text}", flush=True)
+            if arguments.write:
+                publish(page, name, text)
