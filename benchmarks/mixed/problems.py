@@ -95,9 +95,9 @@ def calibration(name, instance):
     rng = np.random.default_rng(instance)
     z = [int(rng.integers(low, high + 1)) for low, high in integers]
     c = [int(rng.integers(count)) for count in choices]
-    measured = simulate(rng.uniform(-1, 1, reals), z, c)
+    measured = simulate(rng.uniform(-1.2, 1.2, reals), z, c)
 
     def error(*point):
         return float(np.mean((simulate(*point) - measured) ** 2))
 
-    return Problem([(-1.5, 1.5)] * reals, integers, choices, error, (*z, *c))
+    return Problem([(-1.2, 1.2)] * reals, integers, choices, error, (*z, *c))

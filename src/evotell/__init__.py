@@ -7,6 +7,7 @@ from evotell.controllers.bipop import BIPOP
 from evotell.controllers.chain import Chain
 from evotell.controllers.coupled import Coupled
 from evotell.controllers.guarantee import Guarantee
+from evotell.controllers.hop import Hop
 from evotell.controllers.ipop import IPOP, Stall
 from evotell.controllers.noisy import Noisy
 from evotell.controllers.parameter_less import ParameterLess
@@ -65,6 +66,7 @@ __all__ = [
     "Coupled",
     "Formula",
     "Guarantee",
+    "Hop",
     "Lattice",
     "Log",
     "Matrix",

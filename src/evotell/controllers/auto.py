@@ -4,6 +4,7 @@ from typing import TypeVar, cast
 
 from evotell.controllers.agreement.search import Agreement
 from evotell.controllers.chain import Chain
+from evotell.controllers.hop import Hop
 from evotell.controllers.ipop import IPOP
 from evotell.controllers.remember import Remember
 from evotell.controllers.surrogate.search import Surrogate
@@ -30,6 +31,7 @@ _MODELLED = 12  # variables; beyond these, a fit takes longer than many an evalu
 _LOCAL = 500
 _TINY = 5040  # points
 _RUNS = 4
+_STEP_SIZE = 0.12
 
 
 class Auto(Strategy[Domain]):
@@ -68,16 +70,20 @@ class Auto(Strategy[Domain]):
 
 
 def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
-    cma = CMAES(step_size=0.12)
-    inner = Surrogate(inner=cma) if domain.width <= _MODELLED else cma
+    cma = CMAES(step_size=_STEP_SIZE)
+    main = Surrogate(inner=cma) if domain.width <= _MODELLED else cma
     if domain.width > _LOCAL:
-        return Agreement(inner=inner, runs=runs)
-    local = (Sweep(),) if domain.levels.all() else (QuasiNewton(), Sweep())
+        return Agreement(inner=main, runs=runs)
+    if domain.continuous or domain.levels.all():
+        local = (QuasiNewton(), Sweep()) if domain.continuous else (Sweep(),)
+        first, scouts = Chain(stages=(*local, main)), (Chain(stages=local), CMAES())
+        return Agreement(inner=main, runs=runs, first=first, scouts=scouts)
+    rough, hop = CMAES(step_size=_STEP_SIZE, tolerance=0.025), Hop(inner=QuasiNewton())
     return Agreement(
-        inner=inner,
+        inner=Chain(stages=(rough, hop, main)),
         runs=runs,
-        first=Chain(stages=(*local, inner)),
-        scouts=(Chain(stages=local), CMAES()),
+        first=Chain(stages=(Sweep(), rough, hop, main)),
+        scouts=(Chain(stages=(Sweep(), hop)),),
     )
 
 

@@ -19,7 +19,7 @@ from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
 
-G = dict(hold=4, main=4, exact=2, near=1e-2, credit=0.15)
+G = dict(hold=4, main=4, exact=2, near=1e-2, credit=0.7)
 _MAIN = 0  # the lane of the inner strategy; each scout has one of the next
 _JOINED = "joined"
 _LEAST_CREDIT = 0.15

@@ -8,7 +8,7 @@ from evotell.core.ordering import Population
 from evotell.core.state import state
 from evotell.spaces.cube import Cube
 
-M = dict(settled=0.7)
+_SETTLED = 0.7  # the share of the results that have the leader's cell
 
 
 @state
@@ -33,7 +33,7 @@ class Model:
         leader, rows = data.rows[0], data.rows
         if not domain.continuous:
             same = rows == leader
-            free |= ~domain.unordered & (same.mean(axis=0) < M["settled"])
+            free |= ~domain.unordered & (same.mean(axis=0) < _SETTLED)
             data = data[(same | free).all(axis=1)]
             rows = data.rows[:, free]
         quadratic = Quadratic.fit(rows, data.scores.values)

@@ -17,7 +17,9 @@ from evotell.strategies.cma.bounds import fold, unfold
 from evotell.strategies.cma.distribution import Distribution
 from evotell.strategies.settling import NARROW
 
-C = dict(stay=0.73, rate=0.3, centre=1)
+_UNCHANGED = 0.8  # the share of a settled search's samples that keep all of their cells
+_CENTRING = 0.7
+_CHOICE_RATE = 0.3
 
 
 @state
@@ -42,19 +44,21 @@ class Cells:
         ordered = np.flatnonzero(~domain.unordered) if not domain.unordered.all() else np.arange(1)
         levels, choices = domain.levels[ordered], np.flatnonzero(domain.unordered)
         widths = (levels > 0) / np.maximum(levels, 1)
-        margin = 1 - C["stay"] ** (1 / np.count_nonzero(domain.levels))
+        margin = 1 - _UNCHANGED ** (1 / np.count_nonzero(domain.levels))
         floors = widths / (2 * NormalDist().inv_cdf(1 - margin / 2))
         odds = [np.full(count, 1 / count) for count in domain.levels[choices].tolist()]
         if start is not None:
-            for chances, cell in zip(odds, domain.cells(start)[choices], strict=True):
-                chances /= 2
-                chances[cell] += 0.5
+            known = zip(odds, domain.cells(start)[choices], strict=True)
+            odds = [(even + (np.arange(len(even)) == cell)) / 2 for even, cell in known]
         return Cells(domain, ordered, widths, floors, choices, odds, margin)
 
     def rows(self, points: Floats, stream: Stream) -> Rows:
-        """The rows that points stand for, with choices drawn for them."""
+        """The rows that points stand for, with choices drawn for them.
+
+        Integers are mirrored at their bounds. Clipping would reward steps outwards for ever.
+        """
         rows = np.empty((len(points), self.domain.width))
-        rows[:, self.ordered] = np.where(self.widths, points, fold(points))
+        rows[:, self.ordered] = np.where(self.widths, 1 - np.abs(points % 2 - 1), fold(points))
         if self.odds:
             draws = stream.uniform((len(self.odds), len(points)))
             for axis, chances, draw in zip(self.choices, self.odds, draws, strict=True):
@@ -65,21 +69,26 @@ class Cells:
         """A point that stands for a row."""
         return np.where(self.widths, row[self.ordered], unfold(row[self.ordered]))
 
-    def learn(self, parents: Rows, weights: Floats) -> None:
-        """Move the choices' probabilities towards those of the better rows."""
-        rate = C["rate"] / math.sqrt(max(1, len(self.odds)))
-        cells = self.domain.cells(parents)
-        for axis, chances in zip(self.choices, self.odds, strict=True):
-            chances += rate * (np.bincount(cells[:, axis], weights, len(chances)) - chances)
-            np.maximum(chances, self.margin / (len(chances) - 1), out=chances)
-            chances /= chances.sum()
-
-    def loosen(self, distribution: Distribution) -> float:
-        """Keep the integers in range and above their floors, and give the reals' deviation."""
-        widths, mean = self.widths, distribution.mean
-        distribution.mean = np.where(widths, mean.clip(widths / 2, 1 - widths / 2), mean)
+    def learn(self, distribution: Distribution, ranked: Rows, points: Floats) -> float:
+        """Follow an update from a generation, the best first, and give the reals' deviation."""
+        weights = distribution.rates.weights[: distribution.rates.parents]
+        parents = ranked[: len(weights)]
+        self._choose(self.domain.cells(parents), weights)
         if not distribution.deviation:
             return 0
+        # From the middle of a cell, the floor gives just the margin.
+        levels = self.domain.levels[self.ordered]
+        centre = weights.dot(np.floor(points[: len(weights)] * levels) + 0.5) * self.widths
+        pull = np.where(self.widths, _CENTRING * (centre - distribution.mean), 0)
+        distribution.mean = distribution.mean + pull
         deviations = distribution.step_size * np.sqrt(np.abs(distribution.covariance.variances()))
         distribution.covariance.stretch(np.maximum(self.floors / deviations, 1))
-        return float(deviations[widths == 0].max(initial=0)) or NARROW / 2
+        return float(deviations[self.widths == 0].max(initial=0)) or NARROW / 2
+
+    def _choose(self, cells: Ints, weights: Floats) -> None:
+        rate = _CHOICE_RATE / math.sqrt(max(1, len(self.odds)))
+        for index, axis in enumerate(self.choices):
+            odds, count = self.odds[index], len(self.odds[index])
+            odds = (1 - rate) * odds + rate * np.bincount(cells[:, axis], weights, count)
+            odds = np.maximum(odds, self.margin / (count - 1))
+            self.odds[index] = odds / odds.sum()

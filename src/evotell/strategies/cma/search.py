@@ -41,6 +41,9 @@ class CMAES(Strategy[Cube]):
     diagonal: bool | None = None
     """Whether to learn only the variables' scales, in linear time. By default above 500 of them."""
 
+    tolerance: float = Field(default=0, ge=0, lt=1)
+    """It stops once the reals' deviations are below this share of their ranges, if not before."""
+
     def default_size(self, domain: Cube, /) -> int:
         """The tutorial's (48)."""
         return 4 + int(3 * math.log(max(1, domain.width)))
@@ -68,6 +71,7 @@ class CMAES(Strategy[Cube]):
             size,
             Distribution(rates, mean, step_size, covariance, np.zeros(n), np.zeros(n)),
             Settling(20 + 10 * n // size, setup.rival, domain.moves // size if cells else 0),
+            self.tolerance,
             members=domain.nobody(),
             work=size * n if diagonal else max(size, n) * n * n,
         )
@@ -101,6 +105,7 @@ class CMAESSearch(Search[Draw]):
     size: int
     distribution: Distribution
     settling: Settling
+    tolerance: float
     members: Population
     work: int
     """Multiplications in a step."""
@@ -160,11 +165,12 @@ class CMAESSearch(Search[Draw]):
             return
         distribution = self.distribution
         distribution.update(draw.normals, draw.steps, order)
-        deviation, rates = distribution.deviation, distribution.rates
+        deviation = distribution.deviation
         if self.cells:
-            self.cells.learn(members.rows[order[: rates.parents]], rates.weights[: rates.parents])
-            deviation = self.cells.loosen(distribution)
+            deviation = self.cells.learn(distribution, members.rows[order], draw.points[order])
         self.settling.observe(members.scores, order, deviation)
+        if deviation < self.tolerance:
+            self.settling.reason = Reason.CONVERGED
 
     def _returned_to_best(self, members: Population, draw: Draw, order: Ints) -> bool:
         """Leave a plateau, such as a penalty, where ranks say nothing and better has been seen."""

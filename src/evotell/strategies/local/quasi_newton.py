@@ -18,6 +18,7 @@ from evotell.strategies.local.directions import Directions
 from evotell.strategies.local.line_search import LineSearch
 from evotell.strategies.local.single import Local, LocalSearch, quietly
 
+Q = dict(warm=1, hope=1e-2)
 _DIFFERENCE = 1e-3  # a share of the last step
 _STEPS_TO_EARN_A_SURVEY = 3
 _HOPELESS = 1e-2  # a share of the rival's lead
@@ -41,7 +42,13 @@ class QuasiNewton(Local):
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
         point, score = setup.origin(domain, stream)
-        basis = np.eye(domain.width)[domain.levels == 0]
+        reals = domain.levels == 0
+        basis = np.eye(domain.width)[reals]
+        if setup.shape is not None:
+            shape = setup.shape[reals][:, reals]
+            with one_core(shape.size * domain.width):
+                basis = np.linalg.cholesky(shape + 1e-12 * np.diag(shape.diagonal())).T @ basis
+            basis /= np.abs(basis).max()
         directions = Directions(basis, np.zeros(domain.width, np.bool_), np.zeros(len(basis)))
         radius = self.step_size * min(1, setup.scale)
         return QuasiNewtonSearch(point, score or FAILED, directions, radius, setup.rival)
@@ -91,12 +98,12 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
     def shape(self) -> Floats | None:
         """The inverse Hessian, once it has had the steps to learn it."""
         basis = self.directions.basis
-        if self.iterations <= len(basis) or len(basis) < len(self.point):
+        if self.iterations <= len(basis):
             return None
         with np.errstate(all="ignore"), one_core(len(basis) ** 3):
             basis = basis / np.abs(basis).max()
             shape: Floats = basis.T @ basis
-        return shape if shape.diagonal().min() > 1e-30 else None
+        return shape if np.count_nonzero(shape.diagonal() > 1e-30) == len(basis) else None
 
     def _along(self, length: float) -> Rows:
         step = self.directions.newton_step().dot(self.directions.basis)
@@ -122,7 +129,7 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
         elif (
             promise <= 4 * math.ulp(value)
             or reach < 1e-12
-            or max(promise, self.gain) < _HOPELESS * lead
+            or max(promise, self.gain) < Q["hope"] * lead
         ):
             self.reason = Reason.CONVERGED
         else:
