@@ -17,7 +17,9 @@ def table(header, rows):
 def publish(page, name, text):
     """Replace what stands between <!-- name --> and the next <!-- end -->."""
     path = DOCS / page
-    before, _, after = re.split(f"(?s)(?<=<!-- {name} -->)(.*?)(?=<!-- end -->)", path.read_text("utf-8"))
+    before, _, after = re.split(
+        f"(?s)(?<=<!-- {name} -->)(.*?)(?=<!-- end -->)", path.read_text("utf-8")
+    )
     path.write_text(f"{before}\n{text}\n{after}", "utf-8")
 
 

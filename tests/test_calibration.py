@@ -1,21 +1,18 @@
 """The worked example of docs/calibration.md, run as its reader would."""
 
 import json
-import re
 import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parents[1] / "docs" / "calibration.md"
+from tests.pages import write_files
 
 
 @pytest.fixture
 def folder(tmp_path):
-    for name, text in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', PAGE.read_text(), re.DOTALL):
-        (tmp_path / name).write_text(text)
+    write_files("docs/calibration.md", tmp_path)
     return tmp_path
 
 

@@ -1,27 +1,23 @@
 import pytest
 
 import evotell as et
-from evotell.testing import CONTRACTS
-
-SPACES = {
-    "box": et.Box(low=[-5, 1, 0], high=[5, 1, 1e9]),
-    "one variable": et.Box(low=0, high=1, dim=1),
-    "lattice": et.Lattice(low=-1, high=1, step=0.1, dim=3),
-    "bits": et.Bits(20),
-    "one bit": et.Bits(1),
-    "tours": et.Permutations(9),
-    "two cities": et.Permutations(2),
-}
-NUMERIC = ["box", "one variable", "lattice"]
+from evotell.authoring import Proposal, Search, Strategy, state
+from evotell.testing import CONTRACTS, check_strategy
+from tests.catalogue import CONTROLLERS, SPACES, STRATEGIES, controllers_for
 
 CASES = [
-    *((s, name) for s in (et.GEA(), et.GA(), et.SteadyStateDE(), et.Auto()) for name in SPACES),
-    *((s, name) for s in (et.CMAES(), et.CMAES(diagonal=True, size=2)) for name in NUMERIC),
+    *((strategy, name) for strategy, names in STRATEGIES for name in dict.fromkeys(names)),
     *(
-        (controller(inner=inner), name)
-        for controller in (et.IPOP, et.BIPOP, et.ParameterLess, et.Coupled)
-        for inner, name in ((et.CMAES(), "box"), (et.GA(size=2), "tours"), (et.GEA(), "bits"))
+        (CONTROLLERS[controller](inner), name)
+        for inner, name in (
+            (et.CMAES(), "box"),
+            (et.QuasiNewton(), "mixed"),
+            (et.GA(size=2), "tours"),
+            (et.GEA(), "bits"),
+        )
+        for controller in controllers_for(name)
     ),
+    (et.Surrogate(inner=et.CMAES()), "mixed"),
     (et.IPOP(inner=et.SteadyStateDE(size=4), stall=et.Stall()), "box"),
     (et.ParameterLess(inner=et.GA(size=2), compare="means", populations=2), "box"),
     (et.Coupled(inner=et.GEA(), replicas=3, schedule="backward"), "lattice"),
@@ -33,3 +29,32 @@ CASES = [
 @pytest.mark.parametrize(("strategy", "space"), CASES, ids=str)
 def test_contract(contract, strategy, space):
     contract(strategy, SPACES[space])
+
+
+def test_the_catalogue_lists_every_strategy_that_is_exported():
+    exported = {n for n in et.__all__ if isinstance(c := getattr(et, n), type) and issubclass(c, Strategy)}
+    assert exported - {"Strategy"} <= {s.kind for s, _ in STRATEGIES} | set(CONTROLLERS)
+
+
+def test_state_outside_the_search_breaks_a_contract():
+    steps = iter(range(10**9))
+
+    @state
+    class CountingSearch(Search):
+        domain: object
+
+        def ask(self, stream):
+            return Proposal(self.domain.sample(3, stream.child(next(steps))), None)
+
+        def tell(self, scored):
+            pass
+
+        def population(self):
+            return self.domain.nobody()
+
+    class Counting(Strategy):
+        def start(self, domain, setup, stream):
+            return CountingSearch(domain)
+
+    with pytest.raises(AssertionError, match="a seed fixes the whole run"):
+        check_strategy(Counting(), SPACES["box"])

@@ -63,7 +63,10 @@ def amplifier(x, z, c):
     s = 1j * np.geomspace(0.1, 10, 60)
     poles = [signal.buttap, signal.besselap, lambda order: signal.cheb1ap(order, 1)][c[0]](z[0])[1]
     lowpass = np.log(-poles / (s[:, None] / corner - poles)).sum(axis=1)
-    shelf = [np.log((1 + s / zero) / (1 + s / (5 * pole))), np.log((1 + s / zero) / (1 + s / pole) ** 2)]
+    shelf = [
+        np.log((1 + s / zero) / (1 + s / (5 * pole))),
+        np.log((1 + s / zero) / (1 + s / pole) ** 2),
+    ]
     response = lowpass + shelf[c[1]] + np.log(gain) - 0.1 * delay * s
     return np.concatenate([response.real, response.imag])
 

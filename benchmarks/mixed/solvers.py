@@ -86,7 +86,9 @@ def optuna_cma(problem, budget, seed):
                 t = study.ask()
                 x = [t.suggest_float(f"x{i}", *bounds) for i, bounds in enumerate(problem.reals)]
                 z = [t.suggest_int(f"z{i}", *bounds) for i, bounds in enumerate(problem.integers)]
-                c = [t.suggest_categorical(f"c{i}", range(n)) for i, n in enumerate(problem.choices)]
+                c = [
+                    t.suggest_categorical(f"c{i}", range(n)) for i, n in enumerate(problem.choices)
+                ]
                 running.append((t, problem.error(x, z, c)))
             if asked >= WORKERS - 1:
                 study.tell(*running.popleft())

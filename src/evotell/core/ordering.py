@@ -85,7 +85,7 @@ class Scores:
     def at(self, index: int) -> Score:
         """The score of one point."""
         key = self.keys.item(index)
-        return Score(key.real, key.imag)
+        return tuple.__new__(Score, (key.real, key.imag))  # twice as fast as Score(), on a hot path
 
     def put(self, index: int, score: Score) -> None:
         """Set the score of one point."""

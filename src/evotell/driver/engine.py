@@ -23,7 +23,8 @@ from evotell.driver.tally import Tally
 
 D = TypeVar("D", bound=Domain)
 
-_BIRTHS, _STEPS = range(2)
+_FIRST_STEP = 2**62
+"""The streams below this index are those of births."""
 
 
 @state
@@ -161,7 +162,7 @@ class Engine(Generic[D]):
         if self.root is None or (self._stopped() and not self.tally.varied):
             self.root = self._start()
         proposal = _ask_quietly(
-            self.recheck or self.root, self.stream.child(_STEPS).child(self.steps)
+            self.recheck or self.root, self.stream.child(_FIRST_STEP + self.steps)
         )
         if proposal is None:
             self.ended = self._verdict()
@@ -174,7 +175,7 @@ class Engine(Generic[D]):
         left = None if self.budget is None else self.budget - self.tally.evaluations
         known = self.known[: 0 if self.births else None]
         setup = Setup(self.strategy.first_size(self.domain), known[~known.scores.failed], left)
-        stream = self.stream.child(_BIRTHS).child(self.births)
+        stream = self.stream.child(self.births)
         self.births += 1
         root = Child.start(self.strategy, self.domain, setup, stream)
         if root.reason and self.births > 1:

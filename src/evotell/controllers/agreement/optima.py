@@ -1,6 +1,7 @@
 """Where independent runs ended, and which of them ended at the same value."""
 
 import math
+from operator import attrgetter
 
 import attrs
 
@@ -64,29 +65,30 @@ class Optima:
     found: list[Optimum] = attrs.field(factory=list[Optimum])
     runs: int = 0
 
-    def add(self, row: Rows, descent: Descent) -> None:
-        """Count a run that has ended. On a plateau, it confirms only the very same point."""
+    def add(self, row: Rows | None, descent: Descent, *, joined: bool) -> bool:
+        """Count a run that has ended, and say whether it did so at the best optimum."""
+        if row is None or not descent.values:
+            return False
         self.runs += 1
+        optimum = self.found[0] if joined else self._match(row, descent)
+        optimum.runs += joined
+        optimum.lanes = sorted({*optimum.lanes, descent.lane})
+        self.found.sort(key=attrgetter("value"))
+        del self.found[_OPTIMA_KEPT:]
+        return optimum is self.found[0]
+
+    def _match(self, row: Rows, descent: Descent) -> Optimum:
+        """The optimum that has a run's value. On a plateau, a run confirms only the same point."""
         new = Optimum(row, descent.values[-1], descent.precision())
         for old in self.found:
-            if abs(new.value - old.value) <= max(new.precision, old.precision):
+            if abs(new.value - old.value) <= (precision := max(new.precision, old.precision)):
                 old.runs += descent.gradual(self.domain) or self.domain.close(row, old.row, 1e-6)
-                old.precision = max(new.precision, old.precision)
+                old.precision = precision
                 if new.value < old.value:
                     old.row, old.value = row, new.value
-                new = old
-                break
-        else:
-            self.found.append(new)
-        new.lanes = sorted({*new.lanes, descent.lane})
-        self.found.sort(key=lambda optimum: optimum.value)
-        del self.found[_OPTIMA_KEPT:]
-
-    def join(self, descent: Descent) -> None:
-        """Count a run that was on its way to the best optimum."""
-        best = self.found[0]
-        self.runs, best.runs = self.runs + 1, best.runs + 1
-        best.lanes = sorted({*best.lanes, descent.lane})
+                return old
+        self.found.append(new)
+        return new
 
     def credit(self, lane: int) -> float:
         """1 for a lane that found the best optimum, plus a half for the next, and so on."""

@@ -19,10 +19,11 @@ from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
 
-G = dict(hold=4, main=4, exact=2, near=1e-2, credit=0.7)
+G = dict(x=1)
 _MAIN = 0  # the lane of the inner strategy; each scout has one of the next
 _JOINED = "joined"
-_LEAST_CREDIT = 0.15
+_NEAR = 0.01  # a share of each range
+_MAIN_CREDIT, _SCOUT_CREDIT = 0.8, 0.15  # before a lane has found anything
 _EFFORT = 1000  # times the domain's moves
 
 
@@ -30,10 +31,12 @@ class Agreement(Controller[DomainT]):
     """Starts independent runs of growing size, and ends as `agreed` once enough found one best.
 
     Runs agree when their last values are the same to within about a billionth of how far they fell.
+    Once two do, a run that closes in on the same point counts too, and ends early as "joined".
     """
 
     runs: int | None = Field(default=4, ge=2)
-    """How many must agree, and how many of the inner strategy's must have ended. None: go on."""
+    """How many must agree. As many runs of the inner strategy must have ended, or one fewer if no
+    run ended elsewhere. With None it makes no claim, and goes on."""
     growth: float = Field(default=2, ge=1, le=100)
     """The factor on the size from each run of the inner strategy to the next."""
     first: Strategy[DomainT] | None = None
@@ -43,7 +46,7 @@ class Agreement(Controller[DomainT]):
     strategies that have found the best optima get the most evaluations."""
     effort: int | None = Field(default=None, ge=1)
     """After so many evaluations it ends as `undecided`. By default it runs to the budget or,
-    without one, to 25,000 for each number, 5,000 for each bit, or 1,000·n² for n items."""
+    without one, to 25,000 for each number, 5,000 for each bit, or 500·n² for n items."""
 
     def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
@@ -78,7 +81,7 @@ class AgreementSearch(Succession[D]):
         """Start a run in the lane that has had the least for its credit."""
         family, recipe = self.family, self.recipe
         lane = min(range(len(self.spent)), key=self._served)
-        if recipe.runs and self.optima.votes(self.best) >= recipe.runs:
+        if self._has_votes():
             lane = _MAIN  # only larger runs can still overturn the best
         if lane != _MAIN:
             strategy = recipe.scouts[lane - 1]
@@ -101,10 +104,11 @@ class AgreementSearch(Succession[D]):
     def _served(self, lane: int) -> float:
         live = (run for run, descent in self.descents.items() if descent.lane == lane)
         spent = self.spent[lane] + sum(max(run.evaluations, 10 * run.size) for run in live)
-        return spent / ((_LEAST_CREDIT if lane else G["credit"]) + self.optima.credit(lane))
+        credit = _MAIN_CREDIT if lane == _MAIN else _SCOUT_CREDIT
+        return spent / (credit + self.optima.credit(lane))
 
     def judge(self, child: Child, told: int) -> str | None:
-        """Follow the run's descent, and give its own verdict."""
+        """Follow the run's descent, and say whether it has ended or need not go on."""
         self.descents[child].add(child.best)
         self.best = min(self.best, child.best)
         if self.effort and self.family.evaluations >= self.effort:
@@ -112,41 +116,33 @@ class AgreementSearch(Succession[D]):
         return _JOINED if self._joins(child) else child.verdict()
 
     def _joins(self, child: Child) -> bool:
-        """Whether a run has closed in on a best that two others reached, so that it need not go on."""
-        domain, found = self.family.domain, self.optima.found
-        if self.optima.votes(self.best) < G["exact"] or domain.cardinality < math.inf:
+        """Whether the better half of a run has closed in on a best that two others reached."""
+        domain, row = self.family.domain, child.best_row
+        if row is None or self.optima.votes(self.best) < 2 or domain.cardinality < math.inf:
             return False
-        if child.best_row is None or not domain.close(child.best_row, found[0].row, G["near"]):
+        if not domain.close(row, best := self.optima.found[0].row, _NEAR):
             return False
         members = child.search.population()
-        return domain.close(members.fittest((len(members) + 1) // 2).rows, found[0].row, G["near"])
+        return domain.close(members.fittest((len(members) + 1) // 2).rows, best, _NEAR)
 
     def ended(self, child: Child, outcome: str) -> None:
         """Count the run's end as a vote, and see whether the votes are enough."""
-        descent, optima = self.descents.pop(child), self.optima
+        descent, optima, runs = self.descents.pop(child), self.optima, self.recipe.runs
         self.spent[descent.lane] += max(1, child.evaluations)
-        self.finished += descent.lane == _MAIN
-        if outcome == _JOINED:
-            optima.join(descent)
-        elif child.best_row is not None and descent.values:
-            optima.add(child.best_row, descent)
-        runs = self.recipe.runs
-        if (
-            G["hold"]
-            and runs
-            and descent.lane == _MAIN
-            and self.finished >= G["hold"]
-            and (
-                outcome == _JOINED
-                or (
-                    optima.votes(child.best)
-                    and child.best <= Score(0, optima.found[0].value + optima.found[0].precision)
-                )
-            )
-        ):
-            self.next_size = child.size
-        if runs and self.finished >= G["main"] and optima.votes(self.best) >= runs:
+        found_best = optima.add(child.best_row, descent, joined=outcome == _JOINED)
+        if descent.lane == _MAIN:
+            self.finished += 1
+            if found_best and runs and self.finished >= runs:
+                self.next_size = child.size  # this size is enough, so repeat it
+        if runs and self._has_votes() and self.finished + (len(optima.found) == 1) >= runs:
             self.reason = Reason.AGREED
+
+    def _has_votes(self) -> bool:
+        runs, votes = self.recipe.runs, self.optima.votes(self.best)
+        if runs is None or votes < runs:
+            return False
+        # Scouts are many, so a few of them soon agree on any optimum with a wide basin.
+        return _MAIN in self.optima.found[0].lanes or votes >= G["x"] * runs
 
     def report(self) -> Report:
         """The runs, and where they ended."""

@@ -31,13 +31,12 @@ class Books(Generic[X]):
     def tell(self, told: Batch[X] | Sequence[int]) -> None:
         """Tell the results that are held for some candidates."""
         ids = told.ids if isinstance(told, Batch) else told
-        values, violations, failures = zip(*map(self.held.pop, ids), strict=True)
+        outcomes = [self.held.pop(identity) for identity in ids]
+        values, violations, failures = zip(*outcomes, strict=True)
         if len(ids) > 1 and not any(failures):
             self.optimizer.tell(told, values, violation=violations if any(violations) else None)
             return
-        for identity, value, violation, failure in zip(
-            ids, values, violations, failures, strict=True
-        ):
+        for identity, (value, violation, failure) in zip(ids, outcomes, strict=True):
             if failure:
                 self.optimizer.fail(identity, failure.message)
             else:

@@ -18,10 +18,9 @@ from evotell.strategies.local.directions import Directions
 from evotell.strategies.local.line_search import LineSearch
 from evotell.strategies.local.single import Local, LocalSearch, quietly
 
-Q = dict(warm=1, hope=1e-2)
 _DIFFERENCE = 1e-3  # a share of the last step
 _STEPS_TO_EARN_A_SURVEY = 3
-_HOPELESS = 1e-2  # a share of the rival's lead
+_HOPELESS = 0.3  # a share of the rival's lead
 
 
 class QuasiNewton(Local):
@@ -124,13 +123,9 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
         step = directions.newton_step()
         promise, reach = float(step.dot(step)), float(np.abs(step.dot(directions.basis)).max())
         lead = value - self.rival.value if self.rival.usable else 0
-        if not math.isfinite(promise + reach):
+        if not math.isfinite(promise + reach) or max(promise, self.gain) < _HOPELESS * lead:
             self.reason = Reason.STAGNATED
-        elif (
-            promise <= 4 * math.ulp(value)
-            or reach < 1e-12
-            or max(promise, self.gain) < Q["hope"] * lead
-        ):
+        elif promise <= 4 * math.ulp(value) or reach < 1e-12:
             self.reason = Reason.CONVERGED
         else:
             self.line, self.survey = LineSearch(-promise, [(0.0, value)], min(1, 1 / reach)), False

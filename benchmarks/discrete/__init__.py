@@ -1,0 +1,1 @@
+"""Bits beside the figures of P3's authors, and tours beside pymoo."""

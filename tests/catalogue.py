@@ -1,0 +1,89 @@
+"""Every strategy and controller, each on a small space that suits it."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+import evotell as et
+from tests.pages import shrink
+
+
+class Mixed(BaseModel):
+    rate: Annotated[float, Field(ge=1e-3, le=10), et.Log()]
+    shift: Annotated[float, Field(ge=-1, le=1)]
+    count: Annotated[int, Field(ge=0, le=3)]
+    kind: Literal["a", "b", "c"]
+
+
+SPACES = {
+    "box": et.Box(low=[-5, 1, 0], high=[5, 1, 1e9]),
+    "one variable": et.Box(low=0, high=1, dim=1),
+    "lattice": et.Lattice(low=-1, high=1, step=0.1, dim=3),
+    "mixed": et.Params(Mixed),
+    "bits": et.Bits(20),
+    "one bit": et.Bits(1),
+    "tours": et.Permutations(9),
+    "two cities": et.Permutations(2),
+    "trees": et.Trees([np.add, np.multiply, np.sin], variables=["x"], constants=[1, 2], max_size=12),
+}
+REALS = ("box", "one variable", "mixed")
+NUMBERS = (*REALS, "lattice")
+GENES = (*NUMBERS, "bits", "one bit", "tours", "two cities")
+
+STRATEGIES = [
+    (et.CMAES(), NUMBERS),
+    (et.CMAES(diagonal=True, size=2), NUMBERS),
+    (et.DE(size=6), NUMBERS),
+    (et.ES(size=6), NUMBERS),
+    (et.EP(size=6), NUMBERS),
+    (et.QuasiNewton(), REALS),
+    (et.Sweep(probes=10), NUMBERS),
+    (shrink()(size=6), NUMBERS),
+    (et.GA(size=6), ("tours", *GENES)),
+    (et.SteadyStateDE(size=6), GENES),
+    (et.GEA(), ("lattice", *GENES)),
+    (et.P3(), ("bits", "one bit", "lattice")),
+    (et.Annealing(), ("tours", "two cities")),
+    (et.GP(size=10), ("trees",)),
+    (et.Auto(), tuple(SPACES)),
+]
+"""Each with the names of its spaces. The first is the one to use where one is enough."""
+
+CONTROLLERS = {
+    "IPOP": lambda inner: et.IPOP(inner=inner),
+    "BIPOP": lambda inner: et.BIPOP(inner=inner),
+    "ParameterLess": lambda inner: et.ParameterLess(inner=inner),
+    "Coupled": lambda inner: et.Coupled(inner=inner, replicas=3),
+    "Agreement": lambda inner: et.Agreement(inner=inner, runs=2, scouts=(inner,)),
+    "Chain": lambda inner: et.Chain(stages=(inner, inner)),
+    "Remember": lambda inner: et.Remember(inner=inner),
+    "Noisy": lambda inner: et.Noisy(inner=inner),
+    "Surrogate": lambda inner: et.Surrogate(inner=inner),
+    "Hop": lambda inner: et.Hop(inner=inner),
+}
+
+
+def controllers_for(space):
+    """The names of the controllers that suit a space."""
+    return [name for name in CONTROLLERS if space in NUMBERS or name not in ("Surrogate", "Hop")]
+
+
+def bowl(space):
+    """An objective for any space."""
+    goal = space.domain.points(np.full((1, space.domain.draws), 0.3))[0].astype(float)
+    weights = np.arange(1, len(goal) + 1)
+    return lambda x: float(weights @ (space.encode(x) - goal) ** 2)
+
+
+def work(opt, space, turns):
+    """Act as workers that finish out of order. Gives the ids and rows of what was asked."""
+    f, asked = bowl(space), []
+    for turn in turns:
+        rng = np.random.default_rng(turn)
+        asked += [(c.id, space.encode(c.x).tolist()) for c in opt.ask(int(rng.integers(1, 16)))]
+        pending = opt.pending()
+        assert pending or opt.done
+        for index in rng.permutation(len(pending))[: 1 + 2 * len(pending) // 3].tolist():
+            opt.tell(pending[index], f(pending[index].x))
+    return asked

@@ -1,0 +1,135 @@
+import json
+import os
+import tracemalloc
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import evotell as et
+from tests.catalogue import CONTROLLERS, SPACES, STRATEGIES, work
+
+BOX = SPACES["box"]
+FIXTURES = Path(__file__).parent / "checkpoints"
+BUDGET = 120
+STORED = {
+    **{f"{s.kind}-{names[0]}": (s, names[0]) for s, names in reversed(STRATEGIES)},
+    **{f"Auto-{name}": (et.Auto(), name) for name in ("lattice", "mixed", "bits", "tours", "trees")},
+    **{f"{name}-mixed": (around(et.CMAES()), "mixed") for name, around in CONTROLLERS.items()},
+}
+
+
+def midway(strategy=None, space=BOX):
+    opt = et.Optimizer(space, strategy, seed=1, budget=BUDGET)
+    work(opt, space, range(8))
+    return opt
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        header, block = json.loads(archive.read("state.json")), archive.read("arrays.bin")
+    text = change(header) or json.dumps(header)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("state.json", text)
+        archive.writestr("arrays.bin", block)
+
+
+@pytest.fixture
+def path(tmp_path):
+    midway().save(tmp_path / "run")
+    return tmp_path / "run"
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_stored_checkpoints_open_and_run_to_their_end(name):
+    """To add one: STORE_CHECKPOINTS=1 pytest -k stored. A released one is never written again."""
+    strategy, space, path = STORED[name][0], SPACES[STORED[name][1]], FIXTURES / f"{name}.ckpt"
+    if os.environ.get("STORE_CHECKPOINTS") and not path.exists():
+        midway(strategy, space).save(path)
+    opt = et.Optimizer.load(path, space)
+    before = opt.result()
+    assert opt.settings.strategy == strategy
+    work(opt, space, range(BUDGET))
+    assert opt.done
+    assert before.evaluations <= opt.evaluations <= BUDGET
+    assert opt.result().f <= before.f
+
+
+def test_a_file_that_was_cut_short(path):
+    whole = path.read_bytes()
+    for length in (0, 10, len(whole) // 2, len(whole) - 1):
+        path.write_bytes(whole[:length])
+        with pytest.raises(et.CheckpointError, match="cut short"):
+            et.Optimizer.load(path, BOX)
+
+
+def test_a_newer_format(path):
+    rewrite(path, lambda header: header.update(format=2))
+    with pytest.raises(et.CheckpointError, match="newer format 2"):
+        et.Optimizer.load(path, BOX)
+
+
+def test_another_space(path):
+    with pytest.raises(et.CheckpointError, match="another space"):
+        et.Optimizer.load(path, et.Box(low=[-5, 1, 0], high=[5, 1, 2e9]))
+
+
+def test_a_crash_while_saving_leaves_the_last_good_file(path, monkeypatch):
+    def crash(_):
+        raise OSError(28, "No space left on device")
+
+    good = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", crash)
+    with pytest.raises(OSError, match="No space left"):
+        midway(et.GA()).save(path)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [good]
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        '["state", "os", "system", {}]',
+        '["state", "subprocess", "Popen", {"args": "touch hacked"}]',
+        '["array", "|O", [1], "C", 0]',
+        '["array", "<f8", [1000000, 1000000, 1000], "C", 0]',
+        '["config", {"kind": "eval"}]',
+        '["list", ' * 100_000 + "]" * 100_000,
+    ],
+    ids=["function", "class", "objects", "huge", "kind", "deep"],
+)
+def test_a_hostile_file_runs_nothing_and_takes_no_memory(path, state):
+    rewrite(path, lambda header: json.dumps(header | {"state": 0}).replace(": 0}", f": {state}}}"))
+    tracemalloc.start()
+    with pytest.raises(et.CheckpointError):
+        et.Optimizer.load(path, BOX)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+
+
+@given(st.integers(0), st.binary(min_size=1, max_size=8))
+def test_damage_is_noticed_or_harmless(tmp_path, place, noise):
+    whole = (FIXTURES / "Auto-box.ckpt").read_bytes()
+    place %= len(whole)
+    (tmp_path / "run").write_bytes(whole[:place] + noise + whole[place + len(noise) :])
+    try:
+        loaded = et.Optimizer.load(tmp_path / "run", BOX)
+    except et.CheckpointError:
+        return
+    intact = et.Optimizer.load(FIXTURES / "Auto-box.ckpt", BOX)
+    assert work(loaded, BOX, range(3)) == work(intact, BOX, range(3))
+
+
+@pytest.mark.parametrize("strategy", [et.GA(size=200), et.CMAES(size=200, diagonal=True)], ids=str)
+def test_the_state_does_not_grow_with_the_run(strategy, tmp_path):
+    opt, sizes = et.Optimizer(et.Box(low=-1, high=2, dim=400), strategy, seed=1, budget=10**6), []
+    for evaluations in (2000, 40_000):
+        while opt.evaluations < evaluations:
+            batch = opt.ask()
+            opt.tell(batch, np.abs(batch.x).sum(axis=1))
+        opt.save(tmp_path / "run")
+        sizes.append((tmp_path / "run").stat().st_size)
+    assert sizes[1] < 1.05 * sizes[0]

@@ -1,0 +1,88 @@
+"""A downstream program, as mypy and pyright see it in their strict modes."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """\
+from typing import Annotated, assert_type
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+import evotell as et
+from evotell.problems import read_tsplib
+
+Reals = np.ndarray[tuple[int], np.dtype[np.float64]]
+Integers = np.ndarray[tuple[int], np.dtype[np.int64]]
+
+
+class Knobs(BaseModel):
+    rate: Annotated[float, Field(ge=1e-5, le=10), et.Log()]
+
+
+def loss(knobs: Knobs) -> float:
+    return knobs.rate
+
+
+box = et.Box(low=-1, high=1, dim=3)
+opt = et.Optimizer(box, et.IPOP(inner=et.Coupled(inner=et.CMAES())), seed=1)
+batch = opt.ask()
+assert_type(batch.x, np.ndarray[tuple[int, int], np.dtype[np.float64]])
+assert_type(batch[0].x, Reals)
+opt.tell(batch, [1.0] * len(batch))
+assert_type(opt.result().x, Reals)
+assert_type(opt.result().f, float)
+assert_type(et.Optimizer.load("run", box).pending()[0].x, Reals)
+assert_type(et.Optimizer(box, et.Auto().plan(box), seed=1).result().x, Reals)
+
+tsp = read_tsplib("berlin52.tsp")
+tours = et.Optimizer(tsp.space, et.ParameterLess(inner=et.GA()), seed=1)
+assert_type(tours.ask()[0].x, Integers)
+assert_type(tsp(tours.result().x), float)
+assert_type(et.Optimizer(et.Bits(8), et.P3(), seed=1).result().x, Integers)
+assert_type(et.Optimizer(et.Lattice(low=0, high=9, dim=2), et.GEA(), seed=1).result().x, Reals)
+
+named = et.Optimizer(et.Params(Knobs), seed=1)
+assert_type(named.ask()[0].x, Knobs)
+assert_type(et.minimize(loss, et.Params(Knobs), seed=1).x, Knobs)
+assert_type(et.maximize(loss, et.Params(Knobs), et.DE(), seed=1).x.rate, float)
+
+et.Optimizer(tsp.space, et.CMAES(), seed=1)  # wrong
+et.Optimizer(tsp.space, et.IPOP(inner=et.BIPOP(inner=et.CMAES())), seed=1)  # wrong
+et.Optimizer(et.Bits(8), et.Annealing(), seed=1)  # wrong
+opt.tell(batch[0], "1.0")  # wrong
+opt.tell(tours.ask()[0], 1.0)  # wrong
+et.CMAES(step_sise=0.1)  # wrong
+et.minimize(loss, box, seed=1)  # wrong
+et.minimize(loss, et.Params(Knobs), seed=1, budjet=5)  # wrong
+print(named.ask().x)  # wrong
+print(named.result().x.rat)  # wrong
+"""
+WRONG = {n for n, line in enumerate(PROGRAM.splitlines(), 1) if line.endswith("# wrong")}
+
+
+@pytest.fixture
+def check(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    (tmp_path / "pyrightconfig.json").write_text('{"typeCheckingMode": "strict"}')
+
+    def run(*arguments):
+        command = [sys.executable, "-m", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stdout
+
+    return run
+
+
+def test_mypy_flags_each_misuse_and_nothing_else(check):
+    printed = check("mypy", "--strict", "--follow-imports=silent", "program.py")
+    assert set(map(int, re.findall(r"program.py:(\d+): error", printed))) == WRONG, printed
+
+
+def test_pyright_flags_each_misuse_and_nothing_else(check):
+    printed = check("pyright", "--outputjson", "--pythonpath", sys.executable, "program.py")
+    found = json.loads(printed)["generalDiagnostics"]
+    assert {problem["range"]["start"]["line"] + 1 for problem in found} == WRONG, printed
