@@ -1,11 +1,23 @@
 """Running cases in parallel, and putting the tables of results into the docs."""
 
 import argparse
+import json
 import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
+CACHE = Path(__file__).parent / ".cache"
+
+
+def cached(name, compute):
+    """A peer's result, kept on disk: the peers take an hour, and do not change with evotell."""
+    path = CACHE / f"{name}.json"
+    if not path.exists():
+        text = json.dumps(compute())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    return json.loads(path.read_text())
 
 
 def table(header, rows):
@@ -24,7 +36,7 @@ def publish(page, name, text):
 
 
 def command(description, page, tables, parser=None):
-    """Print the tables that are asked for. Each is a function of the arguments, which have a `map`."""
+    """Print the tables that are asked for. Each is a function of the arguments and their `map`."""
     parser = parser or argparse.ArgumentParser()
     parser.description = description
     parser.add_argument("tables", nargs="*", help=f"by default all of: {', '.join(tables)}")

@@ -25,7 +25,9 @@ SPACES = {
     "one bit": et.Bits(1),
     "tours": et.Permutations(9),
     "two cities": et.Permutations(2),
-    "trees": et.Trees([np.add, np.multiply, np.sin], variables=["x"], constants=[1, 2], max_size=12),
+    "trees": et.Trees(
+        [np.add, np.multiply, np.sin], variables=["x"], constants=[1, 2], max_size=12
+    ),
 }
 REALS = ("box", "one variable", "mixed")
 NUMBERS = (*REALS, "lattice")

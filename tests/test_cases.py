@@ -19,7 +19,9 @@ def rosenbrock(x):
 @pytest.mark.parametrize("strategy", ALL, ids=str)
 def test_a_pinned_variable_is_passed_exactly_and_costs_nothing(strategy):
     settings = {"seed": 1, "budget": 200, "history": True}
-    pinned = et.minimize(lambda x: x[0] * x[2], et.Box(low=[0, 1, 0], high=[2, 1, 2]), strategy, **settings)
+    pinned = et.minimize(
+        lambda x: x[0] * x[2], et.Box(low=[0, 1, 0], high=[2, 1, 2]), strategy, **settings
+    )
     free = et.minimize(np.prod, et.Box(low=0, high=2, dim=2), strategy, **settings)
     assert (pinned.history["x1"] == 1).all()
     assert (pinned.history["value"] == free.history["value"]).all()
@@ -65,7 +67,9 @@ def test_one_variable(strategy):
     assert et.minimize(lambda x: abs(x[0] - 0.3), space, strategy, seed=1).f < 1e-2
 
 
-@pytest.mark.parametrize("strategy", [et.Auto(), et.CMAES(), et.DE(), et.IPOP(inner=et.CMAES(), restarts=1)], ids=str)
+@pytest.mark.parametrize(
+    "strategy", [et.Auto(), et.CMAES(), et.DE(), et.IPOP(inner=et.CMAES(), restarts=1)], ids=str
+)
 def test_a_shift_or_a_scale_does_not_change_the_stop(strategy):
     def run(f):
         return et.minimize(f, et.Box(low=-3, high=4, dim=3), strategy, seed=1)
@@ -109,7 +113,11 @@ def test_known_results_are_used_and_not_evaluated_again(strategy):
 
 def test_blas_is_held_to_one_core_and_then_left_as_it_was(monkeypatch):
     def threads():
-        return {lib["num_threads"] for lib in threadpoolctl.threadpool_info() if lib["user_api"] == "blas"}
+        return {
+            lib["num_threads"]
+            for lib in threadpoolctl.threadpool_info()
+            if lib["user_api"] == "blas"
+        }
 
     cholesky, during = np.linalg.cholesky, []
     monkeypatch.setattr(np.linalg, "cholesky", lambda a: during.append(threads()) or cholesky(a))

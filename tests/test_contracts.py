@@ -32,7 +32,9 @@ def test_contract(contract, strategy, space):
 
 
 def test_the_catalogue_lists_every_strategy_that_is_exported():
-    exported = {n for n in et.__all__ if isinstance(c := getattr(et, n), type) and issubclass(c, Strategy)}
+    exported = {
+        n for n in et.__all__ if isinstance(c := getattr(et, n), type) and issubclass(c, Strategy)
+    }
     assert exported - {"Strategy"} <= {s.kind for s, _ in STRATEGIES} | set(CONTROLLERS)
 
 

@@ -72,7 +72,9 @@ def check(tmp_path):
 
     def run(*arguments):
         command = [sys.executable, "-m", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stdout
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, check=False
+        ).stdout
 
     return run
 

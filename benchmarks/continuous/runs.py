@@ -1,17 +1,15 @@
 """Running a solver over a suite, and the scores of its runs."""
 
-import json
 import math
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.continuous.suites import FUNCTIONS, Case, FinishedError, Meter
+from benchmarks.pages import cached
 
-CACHE = Path(__file__).parents[1] / ".cache"
 TARGETS = np.logspace(2, -8, 51)
 STOPPING_CAP = 20_000  # evaluations a variable
 
@@ -40,14 +38,9 @@ def run(solver, case, *, stopping=False):
 
 
 def cached_run(name, solver, case, *, stopping=False):
-    """`run`, kept on disk: the peers take hours, and do not change with this library."""
     task = "stopping" if stopping else "cost"
-    path = CACHE / task / name / f"{case.suite}-{case.dim}-{case.function}-{case.instance}.json"
-    if not path.exists():
-        record = run(solver, case, stopping=stopping)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(record))
-    return json.loads(path.read_text())
+    key = f"{task}/{name}/{case.suite}-{case.dim}-{case.function}-{case.instance}"
+    return cached(key, lambda: run(solver, case, stopping=stopping))
 
 
 def hitting_times(records):

@@ -35,7 +35,7 @@ ON_TOURS = {
 
 
 def solve_bits(case):
-    """Evaluations to the optimum, infinite if the run ends without it, and the library's seconds."""
+    """Evaluations to the optimum, infinite if it is missed, and the library's own seconds."""
     kind, n, strategy, seed = case
     problem, seconds = kind(n, instance=seed), 0.0
     opt = et.Optimizer(

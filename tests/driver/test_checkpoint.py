@@ -17,7 +17,9 @@ FIXTURES = Path(__file__).parent / "checkpoints"
 BUDGET = 120
 STORED = {
     **{f"{s.kind}-{names[0]}": (s, names[0]) for s, names in reversed(STRATEGIES)},
-    **{f"Auto-{name}": (et.Auto(), name) for name in ("lattice", "mixed", "bits", "tours", "trees")},
+    **{
+        f"Auto-{name}": (et.Auto(), name) for name in ("lattice", "mixed", "bits", "tours", "trees")
+    },
     **{f"{name}-mixed": (around(et.CMAES()), "mixed") for name, around in CONTROLLERS.items()},
 }
 

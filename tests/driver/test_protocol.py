@@ -226,7 +226,9 @@ def test_a_run_that_ended_at_a_limit_goes_on_under_a_new_one():
 
 def test_every_kind_of_candidate_can_go_through_another_process():
     opts = [et.Optimizer(space, seed=1) for space in SPACES.values()]
-    echo = "import pickle, sys; sys.stdout.buffer.write(pickle.dumps(pickle.load(sys.stdin.buffer)))"
+    echo = (
+        "import pickle, sys; sys.stdout.buffer.write(pickle.dumps(pickle.load(sys.stdin.buffer)))"
+    )
     sent = pickle.dumps([opt.ask()[0] for opt in opts])
     returned = subprocess.check_output([sys.executable, "-c", echo], input=sent, cwd=ROOT)
     for opt, space, candidate in zip(opts, SPACES.values(), pickle.loads(returned), strict=True):

@@ -25,6 +25,7 @@ D = TypeVar("D", bound=Domain)
 
 MAX_REPLICAS = 10_000
 _MAX_NUMBERS = 200_000_000
+_IDLE_STEPS = 2000
 _REPLICAS, _SCOUTS = range(2)
 
 
@@ -100,6 +101,8 @@ class Coupling(Search[None], Generic[D]):
     """Whether the first populations have their results. Getting those does not count as time."""
     clock: Clock | None = None
     steps: int = 0
+    told_at: int = 0
+    """The last step that evaluated anything."""
     reason: Reason | None = None
     final: Population | None = None
 
@@ -124,6 +127,7 @@ class Coupling(Search[None], Generic[D]):
     def tell(self, scored: Scored[None], /) -> None:
         """Finish the step that was waiting for these results."""
         self.replicas.family.evaluations += len(scored.rows)
+        self.told_at = self.steps
         self.pool.resolve(scored.scores)
         self._finish_step()
 
@@ -146,9 +150,11 @@ class Coupling(Search[None], Generic[D]):
         replicas = self.replicas
         replicas.review()
         due = clock.tick()
+        # Finite chains may still merge among known points. Other searches would only spin there.
+        spinning = not replicas.exact and self.steps > 4 * self.told_at + _IDLE_STEPS
         if due and replicas.agree():
             self._end(Reason.COALESCED)
-        elif self.steps >= self.recipe.max_steps or (due and replicas.stuck()):
+        elif self.steps >= self.recipe.max_steps or spinning or (due and replicas.stuck()):
             self._end(Reason.UNDECIDED)
         elif due:
             clock.extend()

@@ -11,10 +11,10 @@ from evotell.core.reason import Reason
 from evotell.core.state import state
 
 NARROW = 1e-6  # shares of the variables' ranges
-_ONE_BASIN = 1e-2
+_ONE_BASIN = 0.02
 _POINT = 1e-14
 _LEVEL = 1e-12  # a share of the first generation's spread of values
-_HOPELESS = 1e-2  # a share of the rival's lead
+_HOPELESS = 0.05  # a share of the rival's lead
 _QUIET_GENERATIONS = 4
 
 

@@ -35,7 +35,9 @@ class Descent:
         A penalty inflates the whole fall, and noise the second half of it, so both have a say.
         """
         first, middle, last = (self.values[at] for at in (0, len(self.values) // 2, -1))
-        return max(min(1e-9 * (first - last), 1e-3 * (middle - last)), 16 * math.ulp(last))
+        # Near 0, floats can show differences that are only the rounding of the point.
+        rounding = max(16 * math.ulp(last), 1e-21 * (first - last))
+        return min(max(min(1e-9 * (first - last), 1e-3 * (middle - last)), rounding), 1e300)
 
     def gradual(self, domain: Domain) -> bool:
         """Whether it closed in on its end, and did not just drop onto a plateau."""
@@ -81,8 +83,10 @@ class Optima:
         """The optimum that has a run's value. On a plateau, a run confirms only the same point."""
         new = Optimum(row, descent.values[-1], descent.precision())
         for old in self.found:
-            if abs(new.value - old.value) <= (precision := max(new.precision, old.precision)):
-                old.runs += descent.gradual(self.domain) or self.domain.close(row, old.row, 1e-6)
+            gap, precision = abs(new.value - old.value), max(new.precision, old.precision)
+            same_point = gap <= 1e6 * precision and self.domain.close(row, old.row, 1e-6)
+            if same_point or gap <= precision:
+                old.runs += same_point or descent.gradual(self.domain)
                 old.precision = precision
                 if new.value < old.value:
                     old.row, old.value = row, new.value

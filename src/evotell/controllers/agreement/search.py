@@ -19,11 +19,11 @@ from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
 
-G = dict(x=1)
 _MAIN = 0  # the lane of the inner strategy; each scout has one of the next
 _JOINED = "joined"
 _NEAR = 0.01  # a share of each range
 _MAIN_CREDIT, _SCOUT_CREDIT = 0.8, 0.15  # before a lane has found anything
+_SCOUTS, _SCOUTING = 25, 100  # for each vote: runs, or else evaluations for each variable
 _EFFORT = 1000  # times the domain's moves
 
 
@@ -37,13 +37,14 @@ class Agreement(Controller[DomainT]):
     runs: int | None = Field(default=4, ge=2)
     """How many must agree. As many runs of the inner strategy must have ended, or one fewer if no
     run ended elsewhere. With None it makes no claim, and goes on."""
-    growth: float = Field(default=2, ge=1, le=100)
+    growth: float = Field(default=1.7, ge=1, le=100)
     """The factor on the size from each run of the inner strategy to the next."""
     first: Strategy[DomainT] | None = None
     """What takes the place of the inner strategy's first run."""
     scouts: tuple[Strategy[DomainT], ...] = ()
     """Small runs in between, whose first steps are up to 100 times shorter than usual. The
-    strategies that have found the best optima get the most evaluations."""
+    strategies that have found the best optima get the most evaluations. A claim also waits until
+    the first scout has had 25 runs, or 100 evaluations a variable, for each of `runs`."""
     effort: int | None = Field(default=None, ge=1)
     """After so many evaluations it ends as `undecided`. By default it runs to the budget or,
     without one, to 25,000 for each number, 5,000 for each bit, or 500·n² for n items."""
@@ -56,6 +57,7 @@ class Agreement(Controller[DomainT]):
             Optima(domain),
             effort=self.effort or (_EFFORT * domain.moves if setup.budget is None else None),
             next_size=float(setup.size),
+            ends=[0] * (1 + len(self.scouts)),
             spent=[0] * (1 + len(self.scouts)),
             best=setup.known.scores.at(0) if len(setup.known) else FAILED,
         )
@@ -69,20 +71,20 @@ class AgreementSearch(Succession[D]):
     optima: Optima
     effort: int | None
     next_size: float
+    ends: list[int]
+    """How many runs of each lane have ended."""
     spent: list[int]
-    """By the runs of each lane that have ended."""
+    """The evaluations of those."""
     best: Score
     descents: dict[Child, Descent] = attrs.field(factory=dict[Child, Descent])
     """Of the live runs."""
-    finished: int = 0
-    """Runs of the main lane."""
 
     def launch(self) -> Child | None:
         """Start a run in the lane that has had the least for its credit."""
         family, recipe = self.family, self.recipe
         lane = min(range(len(self.spent)), key=self._served)
         if self._has_votes():
-            lane = _MAIN  # only larger runs can still overturn the best
+            lane = self._lacking() or _MAIN
         if lane != _MAIN:
             strategy = recipe.scouts[lane - 1]
             scale = 0.01 ** family.stream.uniform(1).item()
@@ -130,19 +132,25 @@ class AgreementSearch(Succession[D]):
         descent, optima, runs = self.descents.pop(child), self.optima, self.recipe.runs
         self.spent[descent.lane] += max(1, child.evaluations)
         found_best = optima.add(child.best_row, descent, joined=outcome == _JOINED)
-        if descent.lane == _MAIN:
-            self.finished += 1
-            if found_best and runs and self.finished >= runs:
-                self.next_size = child.size  # this size is enough, so repeat it
-        if runs and self._has_votes() and self.finished + (len(optima.found) == 1) >= runs:
+        self.ends[descent.lane] += 1
+        if descent.lane == _MAIN and found_best and runs and self.ends[_MAIN] >= runs:
+            self.next_size = child.size  # this size is enough, so repeat it
+        if self._has_votes() and self._lacking() is None:
             self.reason = Reason.AGREED
 
     def _has_votes(self) -> bool:
-        runs, votes = self.recipe.runs, self.optima.votes(self.best)
-        if runs is None or votes < runs:
-            return False
-        # Scouts are many, so a few of them soon agree on any optimum with a wide basin.
-        return _MAIN in self.optima.found[0].lanes or votes >= G["x"] * runs
+        return self.optima.votes(self.best) >= (self.recipe.runs or math.inf)
+
+    def _lacking(self) -> int | None:
+        """A lane whose runs could still overturn the best, if one has not had enough of them."""
+        runs = self.recipe.runs or 0
+        if self.ends[_MAIN] + (len(self.optima.found) == 1) < runs:
+            return _MAIN
+        # A narrow basin is found by many starts, not by a large population.
+        enough = _SCOUTING * runs * self.family.domain.width
+        if self.recipe.scouts and self.ends[1] < _SCOUTS * runs and self.spent[1] < enough:
+            return 1
+        return None
 
     def report(self) -> Report:
         """The runs, and where they ended."""

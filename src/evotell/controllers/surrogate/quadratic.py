@@ -68,11 +68,10 @@ class Quadratic:
     def bowl(self) -> tuple[Floats, Floats] | None:
         """Its lowest point, if it has one, and its inverse Hessian up to a factor."""
         try:
-            root = self.frame.dot(np.linalg.inv(np.linalg.cholesky(self.form[1:, 1:])).T)
-            step = np.linalg.solve(self.form[1:, 1:], self.form[0, 1:])
+            root = np.linalg.inv(self.frame.dot(np.linalg.cholesky(self.form[1:, 1:])))
         except np.linalg.LinAlgError:
             return None
-        return self.centre - self.frame.dot(step), root.dot(root.T)
+        return self.centre - root.dot(self.frame).dot(self.form[0, 1:]).dot(root), root.T.dot(root)
 
 
 def _whitening(offsets: Floats, *, turn: bool) -> Floats:

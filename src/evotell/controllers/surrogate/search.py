@@ -146,7 +146,8 @@ class SurrogateSearch(Search[Ints]):
         self.members = Population(rows, screening.scores)[~screening.waiting]
         self.screening, self.needed = None, len(self.members)
         screening.proposal.note.tell(rows, scores)
-        if self.model and (minimum := self.model.minimum()) is not None:
+        trusted = self.model if screening.waiting.any() else None
+        if trusted and (minimum := trusted.minimum()) is not None:
             self.inner.search.hint(minimum)
         if self.pause:
             self.model = None

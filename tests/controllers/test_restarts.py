@@ -1,0 +1,49 @@
+import pytest
+
+import evotell as et
+from evotell.core.family import size_cap
+from evotell.problems import Rastrigin
+
+F = Rastrigin(3)
+
+
+def runs(strategy, **settings):
+    return et.minimize(F, F.space, strategy, seed=1, vectorized=True, **settings)
+
+
+def test_ipop_grows_by_its_factor_and_says_why_each_run_ended():
+    result = runs(et.IPOP(inner=et.CMAES(size=4), growth=3, restarts=3))
+    assert [run.size for run in result.runs] == [4, 12, 36, 108]
+    assert {run.outcome for run in result.runs} <= {"converged", "stagnated"}
+    assert sum(run.evaluations for run in result.runs) == result.evaluations
+    assert (result.reason, result.f) == ("undecided", min(run.f for run in result.runs))
+
+
+def test_bipop_shares_the_evaluations_between_its_regimes():
+    result, large, size = runs(et.BIPOP(inner=et.CMAES(size=8), restarts=4)), 0, 8
+    for run in result.runs:
+        if run.size == size:
+            large, size = large + run.evaluations, 2 * size
+    assert size == 8 * 2**5
+    assert large / result.evaluations == pytest.approx(0.5, abs=0.05)
+
+
+def test_populations_stop_growing_at_the_cap():
+    space = et.Bits(100_000)
+    strategy = et.IPOP(inner=et.GA(size=2), growth=100, stall=et.Stall(generations=0))
+    result = et.minimize(lambda x: x[:, 0], space, strategy, seed=1, budget=350, vectorized=True)
+    assert max(run.size for run in result.runs) == size_cap(space.domain) == 100
+
+
+def test_a_chain_hands_on_the_best_point_and_the_shape_of_its_basin():
+    def f(x):
+        return (x[0] + x[1] - 1) ** 2 * 1e6 + (x[0] - x[1]) ** 2 + (x[2] - x[0]) ** 2 * 1e3
+
+    rough = et.CMAES(tolerance=1e-3)
+    chain = et.Chain(stages=(rough, et.CMAES(step_size=1e-3)))
+    result = et.minimize(f, F.space, chain, seed=1, target=1e-9)
+    first, second = result.runs
+    start = et.minimize(f, F.space, rough, seed=1).x
+    afresh = et.minimize(f, F.space, et.CMAES(step_size=1e-3), seed=1, guess=start, target=1e-9)
+    assert result.f <= 1e-9 < first.f
+    assert second.evaluations < 0.7 * afresh.evaluations
