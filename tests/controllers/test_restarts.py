@@ -36,14 +36,13 @@ def test_populations_stop_growing_at_the_cap():
 
 
 def test_a_chain_hands_on_the_best_point_and_the_shape_of_its_basin():
-    def f(x):
-        return (x[0] + x[1] - 1) ** 2 * 1e6 + (x[0] - x[1]) ** 2 + (x[2] - x[0]) ** 2 * 1e3
+    def valley(x):
+        return 1e6 * (x[0] + x[1] - 1) ** 2 + (x[0] - x[1]) ** 4 + (x[2] - x[0]) ** 2
 
-    rough = et.CMAES(tolerance=1e-3)
-    chain = et.Chain(stages=(rough, et.CMAES(step_size=1e-3)))
-    result = et.minimize(f, F.space, chain, seed=1, target=1e-9)
+    chain = et.Chain(stages=(et.CMAES(tolerance=1e-3), et.CMAES(size=50, step_size=0.01)))
+    result = et.minimize(valley, F.space, chain, seed=1, history=True)
     first, second = result.runs
-    start = et.minimize(f, F.space, rough, seed=1).x
-    afresh = et.minimize(f, F.space, et.CMAES(step_size=1e-3), seed=1, guess=start, target=1e-9)
-    assert result.f <= 1e-9 < first.f
-    assert second.evaluations < 0.7 * afresh.evaluations
+    x0, x1 = (result.history[name][first.evaluations :][:50] for name in ("x0", "x1"))
+    assert abs((x0 + x1).mean() - 1) < 1e-3
+    assert (x0 + x1).std() < (x0 - x1).std() / 100
+    assert result.f == second.f < first.f

@@ -1,5 +1,6 @@
 """A quadratic model of the objective, fitted by least squares."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -38,11 +39,16 @@ class Quadratic:
 
     @staticmethod
     def fit(rows: Floats, values: Floats) -> "Quadratic | None":
-        """The model of some points, unless they are too few, or their values too large."""
+        """The model of the better half of some points, which come the best first.
+
+        There is none if they are too few, or their values too large.
+        """
         n = rows.shape[1]
         count = terms(n, len(rows))
         if count < 2:
             return None
+        used = max(len(rows) // 2, math.ceil(_SPARE * count))
+        rows, values = rows[:used], values[:used]
         offsets = rows - rows[0]
         try:
             frame = _whitening(offsets, turn=count != 2 * n + 1)
