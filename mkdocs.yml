@@ -62,7 +62,6 @@ nav:
       - results/continuous.md
       - results/mixed.md
       - results/discrete.md
-      - results/classic.md
       - results/time.md
   - Reference:
       - reference.md
