@@ -4,15 +4,13 @@ python -m benchmarks.timing [--write] [GROUP ...]
 """
 
 import argparse
-import re
-from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing.comparisons import GROUPS
+from benchmarks.pages import publish
+from benchmarks.timing.groups import GROUPS
 from benchmarks.timing.meter import fastest
 
-PAGE = Path(__file__).parents[2] / "docs/results/time.md"
 HEADER = "| Case | evotell | Fastest peer | Its time | Ratio | Goal |\n|---|--:|---|--:|--:|---|"
 
 
@@ -54,10 +52,7 @@ def main():
             print(line, flush=True)
             table.append(line)
     if arguments.write:
-        before, _, after = re.split(
-            "(?s)(?<=<!-- table -->)(.*)(?=<!-- end -->)", PAGE.read_text("utf-8")
-        )
-        PAGE.write_text("\n".join([before, *table, "", after]), "utf-8")
+        publish("results/time.md", "table", "\n".join(table))
 
 
 if __name__ == "__main__":

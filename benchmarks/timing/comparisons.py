@@ -10,9 +10,6 @@ from inspyred import ec
 import evotell as et
 from benchmarks.timing import loops, peers
 from benchmarks.timing.meter import HIGH, LOW, Run, ellipsoid
-from evotell.strategies.de import DE
-from evotell.strategies.ep import EP
-from evotell.strategies.es import ES
 
 SHAPES = [(2, 4), (10, 10), (20, 100), (100, 17), (100, 1000), (7, 10_000), (1000, 24)]
 """Variables and members."""
@@ -66,7 +63,7 @@ def de():
         others = {"scipy": peer(peers.scipy_de, dim, size)}
         if size <= 100:
             others["pymoo"] = peer(peers.pymoo_de, dim, size)
-        yield Comparison(f"`DE` {dim}, {size}", ours(DE(size=size), dim, size), others, 0.5)
+        yield Comparison(f"`DE` {dim}, {size}", ours(et.DE(size=size), dim, size), others, 0.5)
 
 
 def ga():
@@ -94,21 +91,21 @@ def compiled():
         )
     for dim, size in SHAPES[1:5]:
         others = {"fcmaes": peer(peers.fcmaes_de, dim, size)}
-        yield Comparison(f"`DE` {dim}, {size}", ours(DE(size=size), dim, size), others)
+        yield Comparison(f"`DE` {dim}, {size}", ours(et.DE(size=size), dim, size), others)
 
 
 def other_strategies():
     for dim, size in ((10, 20), (300, 200)):
         others = {"pymoo": peer(peers.pymoo_es, dim, size), "inspyred": inspyred(ec.ES, dim, size)}
-        yield Comparison(f"`ES` {dim}, {size}", ours(ES(size=size), dim, size), others)
-        yield Comparison(f"`EP` {dim}, {size}", ours(EP(size=size), dim, size))
+        yield Comparison(f"`ES` {dim}, {size}", ours(et.ES(size=size), dim, size), others)
+        yield Comparison(f"`EP` {dim}, {size}", ours(et.EP(size=size), dim, size))
         yield Comparison(f"`GEA` {dim}, {size}", ours(et.GEA(size=size), dim, size))
 
 
 def controllers():
     for inner in (et.CMAES(size=100), et.GA(size=100)):
         alone = {"alone": ours(inner, 20, 100)}
-        for controller in (et.IPOP, et.BIPOP, et.ParameterLess, et.Coupled):
+        for controller in (et.IPOP, et.BIPOP, et.ParameterLess, et.Agreement, et.Noisy, et.Coupled):
             label = f"`{controller.kind}({inner.kind})` 20, 100"
             yield Comparison(label, ours(controller(inner=inner), 20, 100), alone, 1.1)
 
@@ -120,15 +117,3 @@ def one_at_a_time():
         for strategy in (et.CMAES(), et.GA(), et.SteadyStateDE()):
             mine = ours(strategy, dim, 1, loops.singly)
             yield Comparison(f"`{strategy.kind}`, {dim} variables", mine, others, 0.05)
-
-
-GROUPS = {
-    "CMAES": cmaes,
-    "DE": de,
-    "GA": ga,
-    "SteadyStateDE": steady_state,
-    "Beside a compiled library": compiled,
-    "Other strategies": other_strategies,
-    "Controllers": controllers,
-    "One candidate at a time": one_at_a_time,
-}

@@ -9,7 +9,7 @@ information is the figure of the table.
 import pytest
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing.comparisons import GROUPS
+from benchmarks.timing.groups import GROUPS
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # the peers' warnings are not ours to fix
 

@@ -31,7 +31,7 @@ _MODELLED = 12  # variables; beyond these, a fit takes longer than many an evalu
 _LOCAL = 500
 _TINY = 5040  # points
 _RUNS = 4
-_STEP_SIZE = 0.12
+_STEP_SIZE = 0.12  # for the stages of a chain
 
 
 class Auto(Strategy[Domain]):
@@ -70,19 +70,25 @@ class Auto(Strategy[Domain]):
 
 
 def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
-    cma = CMAES(step_size=_STEP_SIZE)
-    main = Surrogate(inner=cma) if domain.width <= _MODELLED else cma
+    def screened(cma: CMAES) -> Strategy[Cube]:
+        return Surrogate(inner=cma) if domain.width <= _MODELLED else cma
+
     if domain.width > _LOCAL:
-        return Agreement(inner=main, runs=runs)
+        return Agreement(inner=CMAES(), runs=runs)
+    onward = screened(CMAES(step_size=_STEP_SIZE))
     if domain.continuous or domain.levels.all():
         local = (QuasiNewton(), Sweep()) if domain.continuous else (Sweep(),)
-        first, scouts = Chain(stages=(*local, main)), (Chain(stages=local), CMAES())
-        return Agreement(inner=main, runs=runs, first=first, scouts=scouts)
+        return Agreement(
+            inner=screened(CMAES()),
+            runs=runs,
+            first=Chain(stages=(*local, onward)),
+            scouts=(Chain(stages=local), CMAES()),
+        )
     rough, hop = CMAES(step_size=_STEP_SIZE, tolerance=0.025), Hop(inner=QuasiNewton())
     return Agreement(
-        inner=Chain(stages=(rough, hop, main)),
+        inner=Chain(stages=(rough, hop, onward)),
         runs=runs,
-        first=Chain(stages=(Sweep(), rough, hop, main)),
+        first=Chain(stages=(Sweep(), rough, hop, onward)),
         scouts=(Chain(stages=(Sweep(), hop)),),
     )
 
