@@ -130,8 +130,8 @@ def auto():
 
     for dim in (2, 5, 12, 30, 200, 1000):
         evaluations = 20_000 if dim < 200 else 6000
-        mine = Run(partial(loops.batches, et.Auto(), box(dim)), evaluations, 1, rippled)
-        theirs = Run(peer(peers.pycma, dim, 0).solve, evaluations, 1, rippled)
+        mine = Run(partial(loops.batches, et.Auto(), box(dim)), evaluations, 1, rippled, True)
+        theirs = Run(peer(peers.pycma, dim, 0).solve, evaluations, 1, rippled, True)
         yield Comparison(f"`Auto`, {dim}", mine, {"pycma": theirs}, 1)
 
 

@@ -72,14 +72,25 @@ class Run:
     evaluations: int
     skipped: int = 1
     function: object = ellipsoid
+    uneven: bool = False
+    """Whether its batches differ in size, so that each call must be timed."""
 
     def __call__(self):
         """Its own seconds per evaluation."""
-        meter = Meter(self.function, self.skipped, self.evaluations)
+        calls = []
+
+        def timed(x):
+            started = time.process_time()
+            values = self.function(x)
+            calls.append(time.process_time() - started)
+            return values
+
+        meter = Meter(timed if self.uneven else self.function, self.skipped, self.evaluations)
         with suppress(FinishedError):
             for seed in range(1, 10_000):
                 self.solve(meter, seed)
-        return meter.own_seconds() / meter.evaluations
+        own = meter.seconds - sum(calls[-meter.calls :]) if self.uneven else meter.own_seconds()
+        return own / meter.evaluations
 
 
 @dataclass(frozen=True)

@@ -25,3 +25,9 @@ def test_arrays_and_single_scores_follow_the_one_rule(results):
     assert scores.order().tolist() == expected
     assert scores.best() == expected[0]
     assert sorted(range(len(results)), key=lambda index: Score.of(*results[index])) == expected
+
+
+def test_ties_keep_their_order_in_a_large_population():
+    rng = np.random.default_rng(0)
+    for values in (rng.random(2000), rng.integers(50, size=2000).astype(float)):
+        assert Scores.of(values).order().tolist() == sorted(range(2000), key=values.__getitem__)

@@ -18,6 +18,13 @@ def test_the_first_numbers_of_neighbouring_streams_are_uniform_and_unrelated():
     assert stats.pearsonr(firsts[1:], firsts[:-1]).pvalue > 0.01
 
 
+@pytest.mark.parametrize("shape", [(30, 3), (10_000, 7)])
+def test_normal_numbers_are_normal(shape):
+    numbers = Stream.from_seed(1).normal(shape)
+    assert numbers.shape == shape
+    assert stats.kstest(numbers.ravel(), "norm").pvalue > 0.01
+
+
 def test_spawned_seeds_differ_and_an_int_is_its_seed_sequence():
     seeds = [7, np.random.SeedSequence(7), *np.random.SeedSequence(7).spawn(2)]
     firsts = [Stream.from_seed(seed).uniform(1).item() for seed in seeds]

@@ -1,13 +1,12 @@
 """Keeps the library's matrix work on one core, and out of the way of the user's workers."""
 
 import threading
-from collections.abc import Generator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from threadpoolctl import ThreadpoolController
+    from threadpoolctl import LibController
 
 _TOO_SMALL_TO_SPREAD = 50_000  # multiplications
 _NOTHING = nullcontext()
@@ -17,17 +16,27 @@ _TURN = threading.RLock()
 
 def one_core(multiplications: int) -> AbstractContextManager[None]:
     """A context in which BLAS uses one thread, which also makes its rounding repeatable."""
-    return _NOTHING if multiplications < _TOO_SMALL_TO_SPREAD else _limited()
+    return _NOTHING if multiplications < _TOO_SMALL_TO_SPREAD else _OneCore()
 
 
-@contextmanager
-def _limited() -> Generator[None]:
-    with _TURN, _libraries().limit(limits=1, user_api="blas"):
-        yield
+class _OneCore:
+    """What threadpoolctl's `limit` does, in a tenth of the time."""
+
+    def __enter__(self) -> None:
+        libraries = _libraries()
+        _TURN.acquire()
+        self.before = [(lib, count) for lib in libraries if (count := lib.get_num_threads()) != 1]
+        for library, _ in self.before:
+            library.set_num_threads(1)
+
+    def __exit__(self, *_: object) -> None:
+        for library, count in self.before:
+            library.set_num_threads(count)
+        _TURN.release()
 
 
 @cache
-def _libraries() -> "ThreadpoolController":
+def _libraries() -> "list[LibController]":
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas").lib_controllers

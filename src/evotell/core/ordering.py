@@ -3,6 +3,7 @@
 Lower is better everywhere inside the library; the driver turns the sign for those who maximize.
 """
 
+import cmath
 import math
 import sys
 from typing import NamedTuple
@@ -54,7 +55,7 @@ class Scores:
         keys.imag = values
         if violations is not None:
             keys.real = violations.clip(0, _WORST_VIOLATION)
-        if len(keys) and np.isnan(keys[keys.argmin()]):  # argmin stops at a NaN
+        if len(keys) and cmath.isnan(keys.item(keys.argmin())):  # argmin stops at a NaN
             keys[np.isnan(keys)] = complex(*FAILED)
         return Scores(keys)
 
@@ -118,6 +119,12 @@ class Scores:
 
     def order(self) -> Ints:
         """The indices from the best to the worst. Ties keep their order."""
+        if len(self.keys) > 300 and not self.violations.any():
+            # This sort is many times as fast, but may order ties differently on each processor.
+            order = self.values.argsort()
+            ordered = self.values[order]
+            if (ordered[1:] != ordered[:-1]).all():
+                return order
         return self.keys.argsort(kind="stable")
 
     def ranks(self) -> Floats:

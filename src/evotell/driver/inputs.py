@@ -59,6 +59,8 @@ def as_limits(budget: object, target: object, sign: float) -> tuple[int | None, 
 
 def as_floats(name: str, values: object, count: int) -> Floats:
     """One real number for each of `count` candidates. Masked entries are NaN."""
+    if type(values) is np.ndarray and values.dtype == np.float64 and values.shape == (count,):
+        return values
     if isinstance(values, np.ndarray) and type(values) is not np.ndarray:
         values = np.ma.filled(np.ma.asarray(values).astype(object), math.nan).tolist()
     elif isinstance(values, Iterable) and not isinstance(values, np.ndarray | Sequence):

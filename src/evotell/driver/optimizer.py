@@ -31,6 +31,8 @@ Number: TypeAlias = float | np.floating | np.integer
 Handle: TypeAlias = Candidate[X] | int
 """A candidate, or its id."""
 
+_SINGLE = (Candidate, int, np.integer)
+
 MAX_NUMBERS = 200_000_000
 """The most numbers that a population may hold."""
 
@@ -202,7 +204,7 @@ class Optimizer(Generic[X]):
             ValueError: If a candidate is not pending, the lengths differ, or a value is
                 infinitely good. After either error, nothing has changed.
         """
-        if isinstance(told, Candidate | int | np.integer):
+        if isinstance(told, _SINGLE):
             identity = inputs.as_id(told, self._run)
             score = inputs.as_score(values, violation, self._sign)
             with self._lock:

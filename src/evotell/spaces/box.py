@@ -22,6 +22,8 @@ class Box(VectorSpace[Cube, np.float64]):
         self.high: Vector[np.float64] = bounds[1]
         self._spans = ranges(self.low, self.high)
         self._free = np.flatnonzero(self._spans)
+        # numpy is slow to repeat a short vector over many rows, and quick with a single number.
+        self._scaling = [np.array(a[0]) if (a == a[0]).all() else a for a in (self._spans, *bounds)]
         super().__init__(Cube.of_reals(self._spans[self._free]), len(self.low), *bounds)
 
     def __repr__(self) -> str:
@@ -31,10 +33,12 @@ class Box(VectorSpace[Cube, np.float64]):
         if len(self._free) < self._dim:
             rows, searched = np.zeros((len(rows), self._dim)), rows
             rows[:, self._free] = searched
-        x: Floats = rows * self._spans
-        x += self.low
-        np.minimum(x, self.high, out=x)
-        return np.maximum(x, self.low, out=x)
+        spans, low, high = self._scaling
+        x: Floats = rows * spans
+        x += low
+        np.minimum(x, high, out=x)
+        np.maximum(x, low, out=x)
+        return x
 
     def _row(self, x: Floats) -> Rows:
         inside = (self.low <= x) & (x <= self.high)

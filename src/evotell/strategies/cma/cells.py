@@ -71,7 +71,7 @@ class Cells:
 
     def learn(self, distribution: Distribution, ranked: Rows, points: Floats) -> float:
         """Follow an update from a generation, the best first, and give the reals' deviation."""
-        weights = distribution.rates.weights[: distribution.rates.parents]
+        weights = distribution.rates.weights
         parents = ranked[: len(weights)]
         self._choose(self.domain.cells(parents), weights)
         if not distribution.deviation:

@@ -78,8 +78,8 @@ class Diagonal:
         return steps / self.root
 
     def learn(self, decay: float, weights: Floats, steps: Floats) -> None:
-        """Fade the variances, and add the weighted squares of some rows."""
-        self.diagonal = decay * self.diagonal + weights.dot(steps * steps)
+        """Fade the variances, and add the weighted squares of some rows, which it overwrites."""
+        self.diagonal = decay * self.diagonal + weights.dot(np.square(steps, out=steps))
 
     def variances(self) -> Floats:
         """The diagonal."""

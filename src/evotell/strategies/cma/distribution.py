@@ -46,20 +46,18 @@ class Distribution:
 
     def update(self, normals: Floats, steps: Floats, order: Ints) -> None:
         """Learn from one generation: its draws z and steps y = A z, and their ranking."""
-        rates, n = self.rates, len(self.mean)
+        rates, n, parents = self.rates, len(self.mean), self.rates.parents
         self.generation += 1
-        weights = np.empty(len(order))
-        weights[order] = rates.weights
-        attraction = np.maximum(weights, 0)
+        normals = normals.take(order, axis=0)
+        rows = np.empty((len(order) + 1, n))  # the steps, the best first, and then the path
+        steps.take(order, axis=0, out=rows[:-1], mode="wrap")
 
-        shift = attraction.dot(steps)  # (41)
+        shift = rates.weights.dot(rows[:parents])  # (41)
         self.mean = self.mean + self.step_size * shift  # (42)
 
         rate = rates.step_path
         self.step_path *= 1 - rate
-        self.step_path += math.sqrt(rate * (2 - rate) * rates.mass) * attraction.dot(
-            normals
-        )  # (43)
+        self.step_path += rates.step_gains.dot(normals[:parents])  # (43)
         length = math.sqrt(self.step_path.dot(self.step_path)) / rates.expected_length
         self.step_size *= math.exp(min(1, rate / rates.damping * (length - 1)))  # (44)
         steady = length < (1.4 + 2 / (n + 1)) * math.sqrt(1 - (1 - rate) ** (2 * self.generation))
@@ -70,13 +68,10 @@ class Distribution:
             self.shape_path += math.sqrt(rate * (2 - rate) * rates.mass) * shift  # (45)
         else:
             decay += rates.rank_one * rate * (2 - rate)
-        weights *= n / (np.vecdot(normals, normals) + 1e-30)
-        weights = np.where(attraction, attraction, weights) * rates.rank_mu  # (46)
-        self.covariance.learn(  # (47)
-            decay,
-            np.concatenate([weights, [rates.rank_one]]),
-            np.concatenate([steps, self.shape_path[None]]),
-        )
+        rows[-1] = self.shape_path
+        gains, worse = rates.shape_gains.copy(), normals[parents:]
+        gains[parents:-1] /= np.vecdot(worse, worse) + 1e-30  # (46)
+        self.covariance.learn(decay, gains, rows)  # (47)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -12,14 +12,17 @@ from evotell.core.state import state
 class Rates:
     """The constants for one dimension and population size."""
 
-    weights: Floats  # w: positive for the parents, negative for the rest
+    weights: Floats  # w, of the parents
     parents: int  # μ
     mass: float  # μ_eff
     step_path: float  # c_σ
     damping: float  # d_σ
     shape_path: float  # c_c
     rank_one: float  # c_1
-    rank_mu: float  # c_μ
+    step_gains: Floats
+    """On the parents' normals, in the step path."""
+    shape_gains: Floats
+    """On the outer products of the steps and then of the path, in the covariance."""
     decay: float  # 1 - c_1 - c_μ Σw
     expected_length: float  # E‖N(0, I)‖
     refresh: int
@@ -43,15 +46,17 @@ class Rates:
             (1 - rank_one - rank_mu) / (n * rank_mu),  # (52)
         )
         step_path = (mass + 2) / (n + mass + 3)  # (55), with the 3 that pycma has for its 5
+        good, bad = good / good.sum(), repulsion * bad / -bad.sum()  # (53)
         return Rates(
-            weights=np.concatenate([good / good.sum(), repulsion * bad / -bad.sum()]),  # (53)
+            weights=good,
             parents=parents,
             mass=mass,
             step_path=step_path,
             damping=1 + 2 * max(0, math.sqrt((mass - 1) / (n + 1)) - 1) + step_path,  # (55)
             shape_path=(4 + mass / n) / (n + 4 + 2 * mass / n),  # (56)
             rank_one=rank_one,
-            rank_mu=rank_mu,
+            step_gains=math.sqrt(step_path * (2 - step_path) * mass) * good,
+            shape_gains=np.concatenate([rank_mu * good, rank_mu * n * bad, [rank_one]]),
             decay=1 - rank_one - rank_mu * (1 - repulsion),
             expected_length=math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n**2)),
             refresh=max(1, int(0.5 / (n * (rank_one + rank_mu)))),
