@@ -12,7 +12,7 @@ from evotell.driver.checkpoint import CheckpointError
 
 P = ParamSpec("P")
 
-app = typer.Typer(
+app: typer.Typer = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Annotated, cast
+from typing import Annotated, ClassVar, cast
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
@@ -38,7 +38,7 @@ class _Imports(BaseModel):
 class _Kind(BaseModel):
     """A class by name. The other keys are its arguments."""
 
-    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+    model_config: ClassVar[ConfigDict] = ConfigDict(extra="allow", allow_inf_nan=False)
 
     kind: str | None = None
 
@@ -49,7 +49,7 @@ class _Problem(_Kind):
 
 
 class _OwnProblem(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config: ClassVar[ConfigDict] = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     function: str
     space: str | dict[str, object]
@@ -59,7 +59,7 @@ class _OwnProblem(BaseModel):
 
 
 class _StudyFile(_Imports):
-    model_config = ConfigDict(extra="forbid")
+    model_config: ClassVar[ConfigDict] = ConfigDict(extra="forbid")
 
     seeds: object = 15
     """`Study` checks it, and says more plainly than pydantic what is wrong."""

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from operator import attrgetter
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from evotell.core.arrays import Ints, Rows
 from evotell.core.child import Child
+from evotell.core.domain import Domains
 from evotell.core.family import Family, Succession
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
@@ -29,7 +31,7 @@ class Hop(Controller[Cube]):
     finds such settings, and spare workers try several at once.
     """
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     patience: float = Field(default=2, gt=0, le=1000)
     """It ends after so many fruitless runs for each neighbour that a setting has."""

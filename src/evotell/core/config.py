@@ -30,7 +30,9 @@ class Config(BaseModel):
     gives `GA(size=40)`. The kind is the class's name, unless the class sets `kind` itself.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config: ClassVar[ConfigDict] = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
 
     kind: ClassVar[str] = "Config"
 

@@ -1,7 +1,7 @@
 """Domains: a space as strategies see it. Strategies are typed by the domain that they search."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -64,3 +64,6 @@ class Domain(ABC):
     def nobody(self) -> Population:
         """An empty population."""
         return Population(self.points(np.empty((0, self.draws))), Scores.of(np.empty(0)))
+
+
+Domains: TypeAlias = tuple[type[Domain], ...]

@@ -9,7 +9,7 @@ from typing_extensions import TypeVar
 
 from evotell.core.arrays import Floats, Rows
 from evotell.core.config import Config
-from evotell.core.domain import Domain
+from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.report import Report
@@ -117,7 +117,7 @@ AnySearch: TypeAlias = Search[Any]
 class Part(Config):
     """Settings that suit only some domains: a strategy or an operator."""
 
-    domains: ClassVar[tuple[type[Domain], ...]] = (Domain,)
+    domains: ClassVar[Domains] = (Domain,)
     """What it can work on. This is the run-time twin of its type parameter."""
 
     def check(self, domain: Domain, /) -> None:

@@ -1,12 +1,13 @@
 """Crossover: two children from each pair of parents."""
 
 from abc import abstractmethod
-from typing import Generic
+from typing import ClassVar, Generic
 
 import numpy as np
 from pydantic import Field
 
 from evotell.core.arrays import Ints, Rows
+from evotell.core.domain import Domains
 from evotell.core.strategy import DomainT, Part
 from evotell.core.stream import Stream
 from evotell.operators.draws import stretches
@@ -31,7 +32,7 @@ class Crossover(Part, Generic[DomainT]):
 
 
 class _Exchange(Crossover[Cube | BitStrings]):
-    domains = (Cube, BitStrings)
+    domains: ClassVar[Domains] = (Cube, BitStrings)
 
     def cross(self, first: Rows, second: Rows, draws: Rows, /) -> Rows:
         """The second parent's genes where the mask says so, and the first's elsewhere."""
@@ -67,7 +68,7 @@ class Uniform(_Exchange):
 class Blend(Crossover[Cube]):
     """Each gene is uniform between the parents' genes (BLX-α). A choice comes from either."""
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     reach: float = Field(default=0.5, ge=0, le=10)
     """How far beyond the parents a gene may go, as a share of the distance between them."""
@@ -88,7 +89,7 @@ class Blend(Crossover[Cube]):
 
 
 class _KeepStretch(Crossover[Orders]):
-    domains = (Orders,)
+    domains: ClassVar[Domains] = (Orders,)
 
     def draw(self, pairs: int, domain: Orders, stream: Stream, /) -> Rows:
         """Masks of the stretch that each child keeps of its first parent."""

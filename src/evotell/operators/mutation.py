@@ -1,12 +1,13 @@
 """Mutation: small random changes to children."""
 
 from abc import abstractmethod
-from typing import Annotated, Generic, TypeAlias
+from typing import Annotated, ClassVar, Generic, TypeAlias
 
 import numpy as np
 from pydantic import Field
 
 from evotell.core.arrays import Rows, pick
+from evotell.core.domain import Domains
 from evotell.core.strategy import DomainT, Part
 from evotell.core.stream import Stream
 from evotell.operators.draws import stretches, successes
@@ -39,7 +40,7 @@ def _per_gene(rate: float | None, width: int) -> float:
 class Gaussian(Mutation[Cube]):
     """Adds normal noise to some genes. An integer moves at least a step, and a choice changes."""
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     rate: Probability | None = None
     """The chance for each gene. By default, one gene a child on average."""
@@ -76,7 +77,7 @@ class Gaussian(Mutation[Cube]):
 class BitFlip(Mutation[BitStrings]):
     """Flips some bits."""
 
-    domains = (BitStrings,)
+    domains: ClassVar[Domains] = (BitStrings,)
 
     rate: Probability | None = None
     """The chance for each bit. By default, one bit a child on average."""
@@ -96,7 +97,7 @@ class BitFlip(Mutation[BitStrings]):
 class Inversion(Mutation[Orders]):
     """Reverses a random stretch, which changes two edges of a tour."""
 
-    domains = (Orders,)
+    domains: ClassVar[Domains] = (Orders,)
 
     rate: Probability = 1.0
     """The chance for each child."""

@@ -4,12 +4,13 @@ By default it is SHADE (R. Tanabe and A. Fukunaga, 2013), which learns F and CR 
 """
 
 import math
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field
 
 from evotell.core.arrays import Floats, Ints, Rows
+from evotell.core.domain import Domains
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
@@ -32,7 +33,7 @@ _LEADERS = 0.2  # p
 class DE(Strategy[Cube]):
     """Each member competes with a trial, made from differences between others. It stops itself."""
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     size: int | None = Field(default=None, ge=4, le=MAX_SIZE)
     """The number of members, raised to 6 for two differences. By default 15 √n for n variables."""

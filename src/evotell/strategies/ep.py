@@ -1,9 +1,12 @@
 """Evolutionary programming on numbers, with self-adapted step sizes (D. Fogel's meta-EP)."""
 
+from typing import ClassVar
+
 import numpy as np
 from pydantic import Field
 
 from evotell.core.arrays import Floats, Rows
+from evotell.core.domain import Domains
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Setup, Strategy
 from evotell.core.stream import Stream
@@ -16,7 +19,7 @@ from evotell.strategies.watch import Watch
 class EP(Strategy[Cube]):
     """Each member makes one mutant, and the better half of all survives. It stops by itself."""
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     step_size: float = Field(default=0.2, gt=0, le=0.5)
     """The first standard deviation, as a share of each variable's range."""

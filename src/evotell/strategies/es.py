@@ -1,12 +1,13 @@
 """Evolution strategies with self-adapted step sizes (H.-G. Beyer and H.-P. Schwefel, 2002)."""
 
 import math
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from evotell.core.arrays import Floats, Rows
+from evotell.core.domain import Domains
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Setup, Size, Strategy
 from evotell.core.stream import Stream
@@ -22,7 +23,7 @@ class ES(Strategy[Cube]):
     The (1+λ) strategy is `ES(size=λ, parents=1, selection="plus")`.
     """
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     size: Size | None = None
     """The children in a generation, λ. By default 12 + 4 √n for n variables, or 4 μ."""

@@ -5,6 +5,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from evotell import operators
+from evotell.core.ordering import Population
 from evotell.core.space import Space
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
@@ -61,4 +62,4 @@ class GASearch(Evolution[D, bool]):
 
     def select(self, children: Scored[bool], /) -> None:
         """Form the next population."""
-        self.members = self.replacement.replace(self.members, children)
+        self.members: Population = self.replacement.replace(self.members, children)

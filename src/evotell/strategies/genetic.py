@@ -1,8 +1,11 @@
 """The settings that `GA` and `SteadyStateDE` share."""
 
+from typing import ClassVar
+
 from pydantic import Field
 from typing_extensions import TypeVar
 
+from evotell.core.domain import Domains
 from evotell.core.strategy import Strategy
 from evotell.operators import Crossover, Mutation, Selection, Tournament
 from evotell.operators.breeder import Breeder
@@ -18,7 +21,7 @@ GenesT = TypeVar("GenesT", bound=Genes, contravariant=True, default=Genes)  # no
 class Genetic(Strategy[GenesT]):
     """A strategy that breeds by selection, crossover and mutation."""
 
-    domains = (Cube, BitStrings, Orders)
+    domains: ClassVar[Domains] = (Cube, BitStrings, Orders)
 
     selection: Selection = Field(default_factory=Tournament)
     """Who becomes a parent."""

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from evotell.core.arrays import Rows
+from evotell.core.domain import Domains
 from evotell.core.ordering import Population
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
@@ -28,7 +29,7 @@ _ROUNDING = 1e-13  # two ways to write one function give values that differ by a
 class GP(Strategy[Grammar]):
     """Genetic programming: ramped half-and-half, subtree crossover, and two kinds of mutation."""
 
-    domains = (Grammar,)
+    domains: ClassVar[Domains] = (Grammar,)
 
     selection: Selection = Field(default_factory=lambda: Tournament(entrants=4))
     mutation_rate: float = Field(default=0.2, ge=0, le=1)

@@ -65,7 +65,8 @@ class SelfAdaptive(Evolution[Cube, Floats]):
             steps = np.concatenate([steps, aged])
         order = pool.scores.order()
         kept = order[: self.survivors]
-        self.members, self.steps = pool[kept], steps.take(kept, axis=0)
+        self.members: Population = pool[kept]
+        self.steps = steps.take(kept, axis=0)
         if self.watch.due():
             self.watch.look(pool.scores, order, self.steps)
 

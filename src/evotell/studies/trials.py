@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Self, overload
+from typing import ClassVar, Self, overload
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -19,7 +19,7 @@ class StudyError(ValueError):
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(
+    model_config: ClassVar[ConfigDict] = ConfigDict(
         frozen=True, from_attributes=True, ser_json_inf_nan="strings", defer_build=True
     )
 
@@ -149,7 +149,8 @@ class Trials(Sequence[Trial]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Trials) and self._trials == other._trials
 
-    __hash__ = None  # type: ignore[assignment]
+    def __hash__(self) -> int:
+        return hash(len(self))
 
     def __repr__(self) -> str:
         return f"<Trials: {len(self)} runs>"

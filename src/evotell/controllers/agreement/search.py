@@ -114,7 +114,7 @@ class AgreementSearch(Succession[D]):
         self.descents[child].add(child.best)
         self.best = min(self.best, child.best)
         if self.effort and self.family.evaluations >= self.effort:
-            self.reason = Reason.UNDECIDED
+            self.reason: Reason | None = Reason.UNDECIDED
         return _JOINED if self._joins(child) else child.verdict()
 
     def _joins(self, child: Child) -> bool:

@@ -10,6 +10,7 @@ from evotell.controllers.surrogate.quadratic import terms
 from evotell.core.arrays import Floats, Ints, Mask
 from evotell.core.blas import one_core
 from evotell.core.child import Child, Ticket
+from evotell.core.domain import Domains
 from evotell.core.ordering import FAILED, Population, Scores
 from evotell.core.reason import Reason
 from evotell.core.report import Report
@@ -31,7 +32,7 @@ class Surrogate(Controller[Cube]):
     a generation, as `CMAES` does. Beyond 30 variables the model has no products.
     """
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run. Under declared noise it steps aside."""

@@ -10,6 +10,7 @@ from evotell.driver.loop.books import Books
 from evotell.driver.loop.interrupts import Shield
 from evotell.driver.loop.objective import Constraints, Objective
 from evotell.driver.loop.probation import Probation
+from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -34,13 +35,16 @@ class Session(Generic[X]):
         *,
         progress: bool = False,
     ) -> None:
-        self.books, self.optimizer, self.held = books, books.optimizer, books.held
-        self.objective, self.constraints = objective, constraints
-        self.probation = Probation(resumed=self.optimizer.evaluations > 0)
-        self.shield = Shield()
+        self.books: Books[X] = books
+        self.optimizer: Optimizer[X] = books.optimizer
+        self.held: dict[int, Outcome] = books.held
+        self.objective: Objective = objective
+        self.constraints: Constraints[X] | None = constraints
+        self.probation: Probation = Probation(resumed=self.optimizer.evaluations > 0)
+        self.shield: Shield = Shield()
         target = self.optimizer.settings.target
-        self.goal = None if target is None else objective.sign * target
-        self.watched = True
+        self.goal: float | None = None if target is None else objective.sign * target
+        self.watched: bool = True
         """Whether anyone needs to hear of each result. If not, it can go straight to `held`."""
         self._progress = progress
         self._bar: Bar | None = None

@@ -10,6 +10,7 @@ from typing import ClassVar
 import attrs
 
 from evotell.core.arrays import Rows
+from evotell.core.domain import Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.recall import Recall, digest
@@ -35,7 +36,7 @@ class Annealing(Strategy[Orders]):
     evaluations for n items, or `size` times 200·n beyond 200 items.
     """
 
-    domains = (Orders,)
+    domains: ClassVar[Domains] = (Orders,)
 
     self_stop: bool = False
     """Whether `size` sets its length even under a budget, if that holds three such runs."""

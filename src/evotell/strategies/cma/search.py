@@ -9,6 +9,7 @@ from pydantic import Field
 
 from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.blas import one_core
+from evotell.core.domain import Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
@@ -32,7 +33,7 @@ class CMAES(Strategy[Cube]):
     It starts from the best known point or else from a random one, and stops by itself.
     """
 
-    domains = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     size: int | None = Field(default=None, ge=2, le=MAX_SIZE)
     """Samples a generation. By default 4 + 3 ln n, for n variables."""

@@ -88,11 +88,11 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
             self._measure(scored.note, scored.scores)
         elif self.line:
             if not self.line.advance(score.value if score.usable else math.inf):
-                self._move(*self.line.best())
+                self._step(*self.line.best())
         elif score.usable:
-            self.score = score
+            self.move(self.point, score)
         else:
-            self.reason = Reason.STAGNATED
+            self.reason: Reason | None = Reason.STAGNATED
 
     def shape(self) -> Floats | None:
         """The inverse Hessian, once it has had the steps to learn it."""
@@ -130,7 +130,7 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
         else:
             self.line, self.survey = LineSearch(-promise, [(0.0, value)], min(1, 1 / reach)), False
 
-    def _move(self, length: float, value: float) -> None:
+    def _step(self, length: float, value: float) -> None:
         self.line, self.iterations = None, self.iterations + 1
         directions, first = self.directions, self.iterations == 1
         step = directions.newton_step()
@@ -144,7 +144,7 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
             self.radius = size * _DIFFERENCE * (1 if first else 10)
             return
         self.gain, self.streak = self.score.value - value, self.streak + 1
-        self.point, self.score = self._along(length), Score(0.0, value)
+        self.move(self._along(length), Score(0.0, value))
         rounding = 4 * math.sqrt(math.ulp(value))
         self.radius = max(_DIFFERENCE * min(math.sqrt(self.gain), size * length), rounding)
         with one_core(directions.basis.size * len(self.point)):

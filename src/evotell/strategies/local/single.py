@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from evotell.core.arrays import Rows
-from evotell.core.domain import Domain
+from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
@@ -16,14 +16,14 @@ from evotell.spaces.cube import Cube
 MAX_VARIABLES = 2000
 """A step proposes a point for each variable, so its memory grows with the square."""
 
-quietly = np.errstate(all="ignore")
+quietly: np.errstate = np.errstate(all="ignore")
 """For arithmetic on values, which may be of any size. What it gives is checked to be finite."""
 
 
 class Local(Strategy[Cube]):
     """Starts from the best known point or else from a random one, and needs feasible values."""
 
-    domains: ClassVar[tuple[type[Domain], ...]] = (Cube,)
+    domains: ClassVar[Domains] = (Cube,)
 
     def check(self, domain: Domain, /) -> None:
         """Refuse too many variables."""
@@ -46,6 +46,10 @@ class LocalSearch(Search[NoteT]):
     score: Score
     """`FAILED` while the point has yet to be evaluated."""
     reason: Reason | None = attrs.field(default=None, kw_only=True)
+
+    def move(self, point: Rows, score: Score) -> None:
+        """Go to a point."""
+        self.point, self.score = point, score
 
     def population(self) -> Population:
         """Its point."""

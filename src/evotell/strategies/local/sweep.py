@@ -65,7 +65,7 @@ class SweepSearch(LocalSearch[Ints | None]):
             if axis.idle < self.probes and (place := axis.next_place(rounding)) is not None
         }
         if not places:
-            self.reason = Reason.CONVERGED
+            self.reason: Reason | None = Reason.CONVERGED
             return None
         indices = np.array(list(places))
         rows = np.tile(self.point, (len(places), 1))
@@ -87,7 +87,7 @@ class SweepSearch(LocalSearch[Ints | None]):
         self.reason = None if self.separable else Reason.STAGNATED
 
     def _arrive(self, score: Score) -> None:
-        self.score = score
+        self.move(self.point, score)
         before, change = self.expected or (score.value, 0)
         # Near the optimum, the changes are as small as the rounding inside the objective.
         if not (score.usable and score.value <= before + change / 2 + 64 * math.ulp(before)):
@@ -99,10 +99,10 @@ class SweepSearch(LocalSearch[Ints | None]):
             self.axes[index].add(place, height)
         better = np.flatnonzero(heights < 0)
         if len(better) == 1:
-            self.point, self.score = probes.rows[better[0]], probes.scores.at(better.item())
+            self.move(probes.rows[better[0]], probes.scores.at(better.item()))
         elif len(better):
             self.expected = self.score.value, float(heights[better].sum())
-            self.point, self.score = self.point.copy(), FAILED
+            self.move(self.point.copy(), FAILED)
             self.point[indices[better]] = places[better]
 
     def _adds_up(self, error: float, changes: float) -> bool:

@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 
 from evotell.core.arrays import Ints, Rows
-from evotell.core.domain import Domain
+from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.recall import Recall, digest
@@ -40,7 +40,7 @@ class P3(Strategy[Strings]):
     solutions in a row have not improved on the best, and as many as it took to find that.
     """
 
-    domains = (BitStrings, Cube)
+    domains: ClassVar[Domains] = (BitStrings, Cube)
 
     self_stop: bool = False
     """Whether it ends on stagnating even when there is a budget left to spend."""

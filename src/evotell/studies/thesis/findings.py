@@ -15,7 +15,7 @@ from evotell.studies.trials import Trials
 EARLY = 1000
 """The evaluations after which it is seen who improves first."""
 
-_SMALL, *_, _LARGE = FIXED
+_SMALL, *_BETWEEN, _LARGE = FIXED
 
 
 class Outcome(NamedTuple):
