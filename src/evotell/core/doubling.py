@@ -59,5 +59,5 @@ class Echo(Stream):
         if numbers is None:
             numbers = self.drawn[key] = Stream.uniform(self, shape)
         else:
-            self.draws += 1
+            self.skip()
         return numbers.copy()

@@ -79,6 +79,10 @@ class Stream:
         """A numpy generator, for other distributions. Use it within one step: it is not saved."""
         return np.random.default_rng(self._next().integers(2**63, size=2))
 
+    def skip(self) -> None:
+        """Pass over a draw."""
+        self.draws += 1
+
     def _next(self) -> np.random.Generator:
         key = blake2b(self.address + self.draws.to_bytes(8), digest_size=32).digest()
         self.draws += 1
