@@ -87,4 +87,5 @@ def test_mypy_flags_each_misuse_and_nothing_else(check):
 def test_pyright_flags_each_misuse_and_nothing_else(check):
     printed = check("pyright", "--outputjson", "--pythonpath", sys.executable, "program.py")
     found = json.loads(printed)["generalDiagnostics"]
-    assert {problem["range"]["start"]["line"] + 1 for problem in found} == WRONG, printed
+    messages = {problem["range"]["start"]["line"] + 1: problem["message"] for problem in found}
+    assert set(messages) == WRONG, messages

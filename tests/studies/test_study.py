@@ -50,7 +50,7 @@ def test_a_run_is_the_optimizers_own_and_its_log_holds_every_improvement(tmp_pat
         optimizer.tell(batch, problem(batch.x))
     everything = pd.DataFrame(optimizer.result().history)
     better = everything[everything.value < everything.value.cummin().shift(fill_value=math.inf)]
-    log = pd.read_csv(tmp_path / "runs/rastrigin-2/race/7.csv")
+    log = pd.read_csv(tmp_path / "runs/rastrigin-2/race/7.csv", dtype=str).map(float)
     assert list(log) == ["evaluation", "value", "size", "generation", "x0", "x1"]
     assert log.to_numpy().tolist() == better[list(log)].to_numpy().tolist()
     assert trial.improvements == tuple(zip(log.evaluation, log.value, strict=True))

@@ -10,7 +10,7 @@ from evotell.core.arrays import Rows
 from evotell.core.child import Child
 from evotell.core.domain import Domain
 from evotell.core.family import Family
-from evotell.core.ordering import Population
+from evotell.core.ordering import FAILED, Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import Strategy
@@ -57,7 +57,9 @@ class Replicas(Generic[D]):
         family = Family(domain, setup, births, evaluations=self.family.evaluations)
         for index, known in enumerate(starts):
             shape = None if index else setup.shape
-            family.launch(inner, attrs.evolve(setup, known=known, shape=shape))
+            replica = family.launch(inner, attrs.evolve(setup, known=known, shape=shape))
+            if len(known) and known.scores.at(0) != FAILED:
+                replica.best, replica.best_row = known.scores.at(0), known.rows[0]
         exact = family.live[0].search.memoryless and domain.cardinality < math.inf
         stays = {replica: Stay() for replica in family.live}
         return Replicas(family, self.tolerance, exact, distinct=[(0, len(starts))], stays=stays)

@@ -26,6 +26,7 @@ from evotell.driver.tally import Tally
 
 D = TypeVar("D", bound=Domain)
 X = TypeVar("X")
+Y = TypeVar("Y")
 
 Number: TypeAlias = float | np.floating | np.integer
 Handle: TypeAlias = Candidate[X] | int
@@ -251,7 +252,7 @@ class Optimizer(Generic[X]):
             checkpoint.write(Path(path), Saved(self._engine, self._sign, self._run), self._space)
 
     @staticmethod
-    def load(path: str | PathLike[str], space: Space[Domain, X]) -> "Optimizer[X]":
+    def load(path: str | PathLike[str], space: Space[Domain, Y]) -> "Optimizer[Y]":
         """Resume a saved run. It goes on bit for bit as the saved one would have.
 
         Raises:
@@ -261,7 +262,7 @@ class Optimizer(Generic[X]):
         saved = checkpoint.read(Path(path), space)
         if not isinstance(saved, Saved):
             raise checkpoint.CheckpointError(f"{path} does not hold an optimizer")
-        optimizer: Optimizer[X] = object.__new__(Optimizer)
+        optimizer: Optimizer[Y] = object.__new__(Optimizer)
         optimizer._attach(space, saved)
         return optimizer
 
