@@ -55,10 +55,6 @@ class SimulatedPool(Pool):
         pass
 
 
-def sphere(z):
-    return float(z @ z)
-
-
 def ellipsoid(z):
     return float(np.logspace(0, 4, len(z)) @ z**2)
 
@@ -68,7 +64,16 @@ def rosenbrock(z):
     return float(np.sum(100 * (z[1:] - z[:-1] ** 2) ** 2 + (1 - z[:-1]) ** 2))
 
 
-FUNCTIONS = {f.__name__: f for f in (sphere, ellipsoid, rosenbrock)}
+def ackley(z):
+    radius, ripple = math.sqrt(np.mean(25 * z**2)), np.mean(np.cos(10 * math.pi * z))
+    return float(20 + math.e - 20 * math.exp(-0.2 * radius) - math.exp(ripple))
+
+
+def steps(z):
+    return ellipsoid(np.round(10 * z))
+
+
+FUNCTIONS = {f.__name__: f for f in (ellipsoid, rosenbrock, ackley, steps)}
 
 
 def simulate(strategy, function, *, dim, workers, sigma, seed, mode="default"):

@@ -59,7 +59,7 @@ class Auto(Strategy[Domain]):
         if isinstance(domain, Cube):
             plan, tiny = _for_numbers(domain, runs), bool(domain.levels.all())
         elif isinstance(domain, BitStrings):
-            plan = Agreement(inner=P3(self_stop=True)) if runs else P3()
+            plan = Agreement(inner=P3(self_stop=True), growth=1.25) if runs else P3()
         elif isinstance(domain, Orders):
             plan = Agreement(inner=Annealing(self_stop=True)) if runs else Annealing()
         else:

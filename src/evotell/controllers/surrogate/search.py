@@ -1,7 +1,7 @@
 """The recipe and the ask/tell loop of `Surrogate`."""
 
 import math
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from evotell.spaces.cube import Cube
 
 _TRUST = 0.9  # Kendall's τ between the model's ranks and the true ones
 _MEMORY = 3  # results kept for each coefficient, or for each member if that is more
+_FEW = 2  # evaluations
 _LONGEST_PAUSE = 8  # generations
 
 
@@ -58,8 +59,12 @@ class Screening:
         return len(self.waiting) - int(np.count_nonzero(self.waiting))
 
 
+Share: TypeAlias = tuple[Screening, Ints]
+"""The note on a proposal: its generation, and its places there."""
+
+
 @state
-class SurrogateSearch(Search[Ints]):
+class SurrogateSearch(Search[Share]):
     """An inner search, the latest results, and the model of them."""
 
     overlap: ClassVar[bool] = True
@@ -72,56 +77,68 @@ class SurrogateSearch(Search[Ints]):
     model: Model | None = None
     screening: Screening | None = None
     needed: int = 0
-    """The evaluations that the last generation took. Spare workers get no more than that."""
+    """The evaluations that the last generation took."""
     misses: int = 0
     """Generations in a row in which the model saved nothing."""
     pause: int = 0
     """Generations until the next fit, since fits that save nothing only cost time."""
 
     @np.errstate(all="ignore")
-    def ask(self, stream: Stream, /) -> Proposal[Ints] | None:
-        """The best of the generation's remaining points, by the model."""
-        if self.screening is None:
+    def ask(self, stream: Stream, /) -> Proposal[Share] | None:
+        """The best of the generation's remaining points, by the model.
+
+        Spare workers get all of the rest, and then the inner search's next points, unless the model
+        is so good that one or two evaluations finish a generation.
+        """
+        screening = self.screening
+        if screening is None or not screening.waiting.any():
             if (proposal := self.inner.ask(stream)) is None:
                 return None
             size = len(proposal.rows)
-            self.screening = Screening(proposal, Scores.repeat(FAILED, size), np.ones(size, bool))
-        screening = self.screening
+            screening = Screening(proposal, Scores.repeat(FAILED, size), np.ones(size, bool))
+            self.screening = screening
         rows, asked = screening.proposal.rows, screening.asked
         chosen = np.flatnonzero(screening.waiting)
-        if screening.out and asked >= min(self.needed, len(rows)):
+        if screening.out and self.needed <= _FEW:
             return None
-        if self.model:
+        if self.model and not screening.out:
             guesses = self.model(rows[chosen])
             count = math.ceil(asked / 2) if asked else 1 + len(rows) // 50
             chosen = chosen[guesses.argsort()[: count + np.count_nonzero(guesses == -np.inf)]]
         screening.waiting[chosen] = False
         screening.out += 1
-        return Proposal(rows[chosen], chosen)
+        return Proposal(rows[chosen], (screening, chosen))
 
     @np.errstate(all="ignore")
-    def tell(self, scored: Scored[Ints], /) -> None:
+    def tell(self, scored: Scored[Share], /) -> None:
         """Collect results, and finish the generation once the model can stand in for the rest."""
-        screening = self.screening
-        assert screening is not None
-        screening.scores[scored.note] = scored.scores
+        screening, places = scored.note
+        screening.scores[places] = scored.scores
         screening.out -= 1
         coefficients = terms(self.domain.width, math.inf)
-        memory = _MEMORY * max(len(screening.scores), coefficients)
+        memory = _MEMORY * max(self.inner.size, coefficients)
         self.recent = Population.join(scored[scored.scores.usable].fittest(), self.recent)[:memory]
         if screening.out:
             return
+        if len(screening.scores) == 1:  # there is nothing to rank
+            screening.proposal.note.tell(scored.rows, scored.scores)
+            self.members = self.inner.search.population()
+            return
         with one_core(memory * coefficients**2):
-            screened = self.model is not None
-            self.pause = max(0, self.pause - 1)
-            self.model = None if self.pause else Model.fit(self.domain, self.recent)
-            if not screening.waiting.any():
-                self.misses += screened
-                self.pause = self.pause or min(self.misses // 2, _LONGEST_PAUSE) * screened
-                self._finish(screening, screening.scores)
-            elif self.model and (scores := self._completed(screening, self.model)):
-                self.misses = 0
-                self._finish(screening, scores)
+            self._judge(screening)
+
+    def _judge(self, screening: Screening) -> None:
+        screened = self.model is not None
+        self.pause = max(0, self.pause - 1)
+        self.model = None if self.pause else Model.fit(self.domain, self.recent)
+        if not screening.waiting.any():
+            if screened:
+                self.misses += 1
+                self.pause = min(self.misses // 2, _LONGEST_PAUSE)
+            self._finish(screening, screening.scores)
+        elif self.model and (scores := self._completed(screening, self.model)):
+            self.misses = 0
+            self._finish(screening, scores)
 
     def _completed(self, screening: Screening, model: Model) -> Scores | None:
         """The generation's scores by the model, if it ranks the latest results well enough."""
@@ -143,11 +160,10 @@ class SurrogateSearch(Search[Ints]):
         return Scores.of(np.where(modelled, guesses, scores.values))
 
     def _finish(self, screening: Screening, scores: Scores) -> None:
-        rows = screening.proposal.rows
+        rows, trusted = screening.proposal.rows, self.model if screening.waiting.any() else None
         self.members = Population(rows, screening.scores)[~screening.waiting]
-        self.screening, self.needed = None, len(self.members)
+        screening.waiting[:], self.needed = False, len(self.members)
         screening.proposal.note.tell(rows, scores)
-        trusted = self.model if screening.waiting.any() else None
         if trusted and (minimum := trusted.minimum()) is not None:
             self.inner.search.hint(minimum)
         if self.pause:
