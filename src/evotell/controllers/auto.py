@@ -61,7 +61,8 @@ class Auto(Strategy[Domain]):
         elif isinstance(domain, BitStrings):
             plan = Agreement(inner=P3(self_stop=True), growth=1.25) if runs else P3()
         elif isinstance(domain, Orders):
-            plan = Agreement(inner=Annealing(self_stop=True)) if runs else Annealing()
+            whole = IPOP(inner=Annealing(), growth=1)  # a run may cool before the budget is spent
+            plan = Agreement(inner=Annealing(self_stop=True)) if runs else whole
         else:
             # Many formulas fit equally well, so runs that agree would prove little.
             plan = IPOP(inner=GP(), growth=1)

@@ -50,7 +50,7 @@ def test_a_slow_evaluation_does_not_hold_up_the_others():
 
 
 def test_eight_simulated_workers_are_busy_and_five_times_as_fast():
-    run = partial(simulated.simulate, et.CMAES(), simulated.sphere, dim=8, sigma=0.5)
+    run = partial(simulated.simulate, et.CMAES(), simulated.ellipsoid, dim=8, sigma=0.5)
     alone, together = (np.array([run(workers=n, seed=s) for s in range(3)]) for n in (1, 8))
     assert together[:, 1].min() >= 0.95
     assert alone[:, 0].sum() >= 5 * together[:, 0].sum()

@@ -19,7 +19,7 @@ from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
 
-_MAIN = 0  # the lane of the inner strategy; each scout has one of the next
+_MAIN, _FIRST_SCOUT = 0, 1  # lanes: that of the inner strategy, and then one for each scout
 _JOINED = "joined"
 _NEAR = 0.01  # a share of each range
 _MAIN_CREDIT, _SCOUT_CREDIT = 0.8, 0.15  # before a lane has found anything
@@ -85,23 +85,31 @@ class AgreementSearch(Succession[D]):
         lane = min(range(len(self.spent)), key=self._served)
         if self._has_votes():
             lane = self._lacking() or _MAIN
-        if lane != _MAIN:
-            strategy = recipe.scouts[lane - 1]
-            scale = 0.01 ** family.stream.uniform(1).item()
-            setup = family.fresh(strategy.first_size(family.domain), scale)
-        else:
-            strategy, setup = recipe.inner, family.fresh(round(self.next_size))
-            self.next_size = min(self.next_size, setup.size + 1) * recipe.growth
-            if recipe.first and not family.born:
-                strategy, usual = recipe.first, recipe.default_size(family.domain)
-                size = strategy.first_size(family.domain) * setup.size // usual
-                setup = family.fresh(max(1, size))
+        strategy, setup = (
+            self._main_run() if lane == _MAIN else self._scout(recipe.scouts[lane - _FIRST_SCOUT])
+        )
         # With one optimum known, a run that is behind is more likely slow than in another basin.
         if len(self.optima.found) > 1:
             setup = attrs.evolve(setup, rival=self.best)
         child = family.launch(strategy, setup)
         self.descents[child] = Descent(lane)
         return child
+
+    def _main_run(self) -> tuple[Strategy[D], Setup]:
+        family, recipe = self.family, self.recipe
+        setup = family.fresh(round(self.next_size))
+        self.next_size = min(self.next_size, setup.size + 1) * recipe.growth
+        if family.born or recipe.first is None:
+            return recipe.inner, setup
+        # An outer controller may have changed the size, and then the first run follows in ratio.
+        usual = recipe.default_size(family.domain)
+        size = recipe.first.first_size(family.domain) * setup.size // usual
+        return recipe.first, family.fresh(max(1, size))
+
+    def _scout(self, strategy: Strategy[D]) -> tuple[Strategy[D], Setup]:
+        family = self.family
+        scale = 0.01 ** family.stream.uniform(1).item()
+        return strategy, family.fresh(strategy.first_size(family.domain), scale)
 
     def _served(self, lane: int) -> float:
         live = (run for run, descent in self.descents.items() if descent.lane == lane)
@@ -149,7 +157,7 @@ class AgreementSearch(Succession[D]):
         # A narrow basin is found by many starts, not by a large population.
         enough = _SCOUTING * runs * self.family.domain.width
         if self.recipe.scouts and self.ends[1] < _SCOUTS * runs and self.spent[1] < enough:
-            return 1
+            return _FIRST_SCOUT
         return None
 
     def report(self) -> Report:
