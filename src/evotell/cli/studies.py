@@ -88,7 +88,7 @@ def reproduce(
                 progress=True,
             )
     print(report)
-    typer.echo(f"The runs, the report and its figures are in {folder}", err=True)
+    typer.echo(f"The results are in {folder}", err=True)
 
 
 def _can_draw() -> bool:

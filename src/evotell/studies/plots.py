@@ -92,7 +92,7 @@ def population_sizes(run: AnyRun, *, ax: Axes | None = None) -> Axes:
     ax.set_yscale("log", base=2)
     ax.yaxis.set_major_formatter("{x:,.0f}")
     ax.set(xlabel="evaluations", ylabel="population size")
-    ax.legend(title="how it ended", fontsize="small", loc="lower right")
+    ax.legend(title="how it ended", fontsize="small", loc="upper left")
     return ax
 
 
