@@ -81,6 +81,9 @@ def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
         local = (QuasiNewton(), Sweep()) if domain.continuous else (Sweep(),)
         return Agreement(
             inner=screened(CMAES()),
+            # What the local searches leave unsolved is rough, and calls for a larger population.
+            size=3 * CMAES().first_size(domain) // 2,
+            growth=1.6,
             runs=runs,
             first=Chain(stages=(*local, onward)),
             scouts=(Chain(stages=local), CMAES()),

@@ -23,7 +23,8 @@ _MAIN, _FIRST_SCOUT = 0, 1  # lanes: that of the inner strategy, and then one fo
 _JOINED = "joined"
 _NEAR = 0.01  # a share of each range
 _MAIN_CREDIT, _SCOUT_CREDIT = 0.8, 0.15  # before a lane has found anything
-_SCOUTS, _SCOUTING = 25, 100  # for each vote: runs, or else evaluations for each variable
+_SCOUTS, _SCOUTING = 25, 150  # for each vote: runs, or else evaluations for each variable
+_GENERATIONS = 60  # of a scout's run, roughly
 _EFFORT = 1000  # times the domain's moves
 
 
@@ -44,7 +45,7 @@ class Agreement(Controller[DomainT]):
     scouts: tuple[Strategy[DomainT], ...] = ()
     """Small runs in between, whose first steps are up to 100 times shorter than usual. The
     strategies that have found the best optima get the most evaluations. A claim also waits until
-    the first scout has had 25 runs, or 100 evaluations a variable, for each of `runs`."""
+    the first scout has had 25 runs, or 150 evaluations a variable, for each of `runs`."""
     effort: int | None = Field(default=None, ge=1)
     """After so many evaluations it ends as `undecided`. By default it runs to the budget or,
     without one, to 25,000 for each number, 5,000 for each bit, or 500·n² for n items."""
@@ -114,7 +115,11 @@ class AgreementSearch(Succession[D]):
     def _served(self, lane: int) -> float:
         live = (run for run, descent in self.descents.items() if descent.lane == lane)
         spent = self.spent[lane] + sum(max(run.evaluations, 10 * run.size) for run in live)
-        credit = _MAIN_CREDIT if lane == _MAIN else _SCOUT_CREDIT
+        credit = _MAIN_CREDIT
+        if lane != _MAIN:
+            # A run is paid for in advance, or a long scout would hold up the second main run.
+            scout, credit = self.recipe.scouts[lane - _FIRST_SCOUT], _SCOUT_CREDIT
+            spent += _GENERATIONS * scout.first_size(self.family.domain)
         return spent / (credit + self.optima.credit(lane))
 
     def judge(self, child: Child, told: int) -> str | None:
