@@ -27,7 +27,7 @@ from evotell.strategies.p3.search import P3
 D = TypeVar("D", bound=Domain)
 X = TypeVar("X")
 
-_MODELLED = 12  # variables; beyond these, a fit takes longer than many an evaluation
+_MODELLED = 12  # variables; the time of a fit grows with their sixth power
 _LOCAL = 500
 _TINY = 5040  # points
 _RUNS = 4
