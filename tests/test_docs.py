@@ -19,4 +19,6 @@ def test_the_examples_run(page, tmp_path):
     write_files(page, tmp_path)
     code = [text for language, name, text in blocks(page) if language == "python" and not name]
     (tmp_path / "examples.py").write_text("\n".join(code), "utf-8")
-    subprocess.run([sys.executable, "-W", "error::RuntimeWarning", "examples.py"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, "-W", "error::RuntimeWarning", "examples.py"], cwd=tmp_path, check=True
+    )
