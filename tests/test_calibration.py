@@ -37,6 +37,7 @@ def test_the_command_line_runs_the_same_simulator(folder):
     result = json.loads(python(folder, "-m", "evotell", "run", "job.toml"))
     status = json.loads(python(folder, "-m", "evotell", "status", "job.toml", "--history"))
     assert (result["reason"], result["evaluations"], result["violation"]) == ("budget", 60, 0)
-    assert result["f"] == runpy.run_path(str(folder / "reactor.py"))["misfit"](result["x"])
+    misfit = runpy.run_path(str(folder / "reactor.py"))["misfit"]
+    assert result["f"] == pytest.approx(misfit(result["x"]))  # python3 may be another version
     assert result["f"] == min(filter(None, status["history"]["value"]))
     assert all("negative concentration" in message for message in result["errors"])
