@@ -1,5 +1,6 @@
 """The ways in, other than the loop on a box: spaces, `minimize`, adapters, files and commands."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -26,6 +27,7 @@ from evotell.integrations.scipy import EvotellMethod
 from evotell.problems import read_tsplib
 
 FOLDER = tempfile.TemporaryDirectory()
+CACHING = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 BASELINE = """
 import numpy, pydantic
 class Model(pydantic.BaseModel):
@@ -184,7 +186,7 @@ class Process:
             job = f'command = ["echo", "{{x}}"]\nbudget = {self.evaluations}\nstrategy = "GA"\n'
             Path(folder, "job.toml").write_text(job + "[parameters]\nx = { low = 0, high = 1 }")
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
-            subprocess.check_output([sys.executable, *self.arguments], cwd=folder)
+            subprocess.check_output([sys.executable, *self.arguments], cwd=folder, env=CACHING)
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return (sum(after[:2]) - sum(before[:2])) / self.evaluations
 
