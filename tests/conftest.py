@@ -7,5 +7,5 @@ settings.register_profile("quick", _BASE, derandomize=True)
 settings.register_profile("long", _BASE, max_examples=5000)
 settings.load_profile("quick")
 
-# A shell's background jobs start with Ctrl-C ignored, and the tests that send it would wait forever.
+# Background jobs start with Ctrl-C ignored, and the tests that send it would wait forever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
