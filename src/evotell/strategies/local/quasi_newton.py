@@ -14,10 +14,12 @@ from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
+from evotell.strategies.local.constrained.handover import Handover
 from evotell.strategies.local.directions import Directions
 from evotell.strategies.local.line_search import LineSearch
 from evotell.strategies.local.single import Local, LocalSearch, quietly
 
+_CONSTRAINED = 100  # reals; the time of a step within cuts grows with their cube
 _DIFFERENCE = 1e-3  # a share of the last step
 _STEPS_TO_EARN_A_SURVEY = 3
 _HOPELESS = 0.3  # a share of the rival's lead
@@ -27,6 +29,7 @@ class QuasiNewton(Local):
     """Descends to the nearest optimum of a smooth function, and gives up early on any other.
 
     It starts from the best known point or else from a random one, and moves only real variables.
+    With up to 100 of those it follows smooth constraints too, by cutting planes.
     """
 
     step_size: float = Field(default=0.1, gt=0, le=0.25)
@@ -50,7 +53,8 @@ class QuasiNewton(Local):
             basis /= np.abs(basis).max()
         directions = Directions(basis, np.zeros(domain.width, np.bool_), np.zeros(len(basis)))
         radius = self.step_size * min(1, setup.scale)
-        return QuasiNewtonSearch(point, score or FAILED, directions, radius, setup.rival)
+        search = QuasiNewtonSearch(point, score or FAILED, directions, radius, setup.rival)
+        return Handover(search, reals, setup.rival) if 0 < len(basis) <= _CONSTRAINED else search
 
 
 @state

@@ -21,7 +21,7 @@ quietly: np.errstate = np.errstate(all="ignore")
 
 
 class Local(Strategy[Cube]):
-    """Starts from the best known point or else from a random one, and needs feasible values."""
+    """Starts from the best known point or else from a random one."""
 
     domains: ClassVar[Domains] = (Cube,)
 

@@ -1,0 +1,1 @@
+"""Evaluations needed on problems with constraints, beside the peers."""

@@ -1,0 +1,1 @@
+"""A descent along constraints, of which only the total violation is known."""

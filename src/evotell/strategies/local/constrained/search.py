@@ -1,0 +1,158 @@
+"""The loop of a descent along constraints: step, repair, and doubt."""
+
+import math
+
+import numpy as np
+
+from evotell.core.arrays import Floats, Mask, Rows
+from evotell.core.blas import one_core
+from evotell.core.ordering import FAILED, Score
+from evotell.core.reason import Reason
+from evotell.core.state import state
+from evotell.core.strategy import Proposal, Scored
+from evotell.core.stream import Stream
+from evotell.strategies.local.constrained.cuts import Cuts
+from evotell.strategies.local.constrained.steps import Bowl, Step, shortest
+from evotell.strategies.local.single import LocalSearch, quietly
+
+# Shares of the variables' ranges:
+_FIRST_STEP, _LAST_STEP = 0.2, 1e-11
+# Shares of a step's length:
+_DIFFERENCE = 1e-7
+_MARGIN = 3e-6  # inside the cuts, so that rounding breaks no straight constraint
+_BEYOND = 0.2  # a doubted cut
+_STALE = 10  # from a cut's anchor
+
+_TRUSTED = 0.3  # a share of the expected gain
+_HOPELESS = 0.003  # a share of the rival's lead
+
+
+@state
+class ConstrainedSearch(LocalSearch[Floats]):
+    """Goes from one feasible point to a better one, by trials at which it measures slopes.
+
+    A step leads to the lowest point of a model within the cuts. If that is infeasible, it gives a
+    new cut, and is repaired: moved back inside them all. The first feasible point comes of repairs.
+    """
+
+    reals: Mask
+    trial: Floats
+    """Its reals. The other variables are the point's."""
+    cuts: Cuts
+    rival: Score
+    bowl: Bowl | None = None
+    """There is none until a point is feasible."""
+    length: float = _FIRST_STEP
+    """Of the last step. It falls at most tenfold at a time."""
+    stride: float = _FIRST_STEP
+    """Of recent steps, leaving out what doubt added."""
+    promise: float = 0
+    """The gain that the last step was expected to bring."""
+    pace: float = 0
+    """That of recent steps."""
+    repairs: int = 0
+    """Since the last step."""
+    trials: int = 0
+
+    @staticmethod
+    def at(point: Rows, reals: Mask, rival: Score) -> "ConstrainedSearch":
+        """A search that has yet to evaluate its first point."""
+        trial = point[reals]
+        return ConstrainedSearch(point, FAILED, reals, trial, Cuts.none(len(trial)), rival)
+
+    def ask(self, stream: Stream, /) -> Proposal[Floats]:
+        """The trial, and a point beside it along each axis. The note holds their distances."""
+        trial = self.trial
+        beside = trial + np.copysign(max(_DIFFERENCE * self.length, _LAST_STEP), 0.5 - trial)
+        rows = np.tile(self.point, (1 + len(trial), 1))
+        rows[:, self.reals] = trial
+        rows[np.arange(1, len(rows)), self.reals] = beside
+        return Proposal(rows, beside - trial)
+
+    @quietly
+    def tell(self, scored: Scored[Floats], /) -> None:
+        """Learn from the trial, and choose the next."""
+        score, width = scored.scores.at(0), len(self.trial)
+        measured = scored.scores.violations if score.violation else scored.scores.values
+        slopes = (measured[1:] - measured[0]) / scored.note
+        self.cuts = self.cuts.true_of(self.trial, score.violation, _MARGIN * self.length)
+        self.trials += 1
+        with one_core(6 * width**3):
+            self.reason: Reason | None = self._advance(scored.rows[0], score, slopes)
+        if self.trials > 200 + 20 * width:
+            self.reason = self.reason or Reason.STAGNATED
+
+    def _advance(self, row: Rows, score: Score, slopes: Floats) -> Reason | None:
+        sloped = 0 < math.hypot(*slopes) < math.inf
+        if score.violation and sloped and self._repair(score.violation, slopes):
+            return None
+        if score.usable and score < self.score and sloped:
+            return self._step(self._arrive(row, score, slopes))
+        # Slopes that are 0 or unknown at a feasible point show that the function is not smooth.
+        if self.bowl is None or (score.usable and not sloped):
+            return Reason.STAGNATED
+        self.bowl.stiffness *= 3
+        return self._step(self.bowl)
+
+    def _repair(self, violation: float, slopes: Floats) -> bool:
+        """Move the trial inside the cuts, further at each attempt, and say whether it could."""
+        trial, self.cuts = self.trial, self.cuts.excluding(self.trial, violation, slopes)
+        if self.repairs >= (5 + len(trial) if self.bowl else 30 + 3 * len(trial)):
+            return False
+        depth = min(1, self.cuts.depths.item(-1))
+        overshoot = min(1, min(0.1, math.cbrt(depth)) * 2**self.repairs)
+        margin = max(overshoot * depth, _MARGIN * self.length)
+        self.repairs += 1
+        while len(self.cuts):
+            normals, room = self.cuts.normals, self.cuts.room(trial)
+            if step := shortest(trial, normals, room - margin) or shortest(trial, normals, room):
+                self.trial = (trial + step.move).clip(0, 1)
+                return True
+            if self.bowl:
+                return False
+            # With no feasible point to refute them, the oldest cuts give way.
+            self.cuts = self.cuts[1:]
+        self.trial = (trial - depth * slopes / math.hypot(*slopes)).clip(0, 1)
+        return not np.array_equal(trial, self.trial)
+
+    def _arrive(self, row: Rows, score: Score, slopes: Floats) -> Bowl:
+        if self.bowl is None:
+            self.bowl = Bowl.of(slopes, _FIRST_STEP)
+        else:
+            self.bowl.follow(self.trial - self.point[self.reals], slopes)
+            if self.score.value - score.value > _TRUSTED * self.promise:
+                self.bowl.stiffness /= 2
+        self.move(row, score)
+        return self.bowl
+
+    def _step(self, bowl: Bowl) -> Reason | None:
+        point, margin = self.point[self.reals], _MARGIN * self.length
+        self.cuts = self.cuts.true_of(point, 0, margin)
+        room = self.cuts.room(point).clip(0) - margin
+        step = bowl.lowest(point, self.cuts.normals, room)
+        if step is None or bowl.gain(step.move) <= 0:
+            room += margin
+            step = bowl.lowest(point, self.cuts.normals, room)
+        if step is None:
+            return Reason.STAGNATED
+        move = self._doubting(bowl, step, room).move
+        self.trial, self.repairs = (point + move).clip(0, 1), 0
+        self.length = max(self.length / 10, math.hypot(*move))
+        self.promise, self.pace = bowl.gain(step.move), max(self.pace / 2, bowl.gain(move))
+        if self.length < _LAST_STEP or self.pace < 4 * math.ulp(self.score.value):
+            return Reason.CONVERGED
+        lead = self.score.value - self.rival.value if self.rival.usable else 0
+        return Reason.STAGNATED if self.pace < _HOPELESS * lead else None
+
+    def _doubting(self, bowl: Bowl, step: Step, room: Floats) -> Step:
+        """A step beyond one stale cut that is in the way, so that it is refuted or renewed."""
+        point, cuts, length = self.point[self.reals], self.cuts, math.hypot(*step.move)
+        self.stride = max(self.stride / 2, length)
+        distances = np.linalg.norm(cuts.anchors - point, axis=1)
+        stale = step.blocked & (distances > _STALE * length)
+        if not stale.any():
+            return step
+        doubted = np.arange(len(cuts)) == stale.argmax()
+        self.cuts = cuts[doubted.argsort(kind="stable")]  # it goes last
+        wider = room + doubted * _BEYOND * np.minimum(distances, self.stride)
+        return bowl.lowest(point, cuts.normals, wider) or step
