@@ -47,3 +47,15 @@ def test_a_chain_hands_on_the_best_point_and_the_shape_of_its_basin():
     assert abs((x0 + x1).mean() - 1) < 1e-3
     assert (x0 + x1).std() < (x0 - x1).std() / 100
     assert second.size == 50
+
+
+def test_a_stage_that_settles_behind_a_finished_optimum_ends_early():
+    def wells(x):
+        return min(100 * ((x - 4) ** 2).sum(), 1 + x @ x)
+
+    stages = et.QuasiNewton(step_size=0.001), et.CMAES(step_size=0.5)
+    space = et.Box(low=-5, high=5, dim=3)
+    result = et.minimize(wells, space, et.Chain(stages=stages), seed=1, guess=[4.1, 4.1, 4.1])
+    first, second = result.runs
+    assert first.f < 1e-12
+    assert 1 + 1e-9 < second.f < 1.1

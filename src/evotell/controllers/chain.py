@@ -49,12 +49,14 @@ class ChainSearch(Succession[D]):
         stage, given = recipe.stages[family.born], family.setup
         size = stage.first_size(family.domain) * given.size // recipe.default_size(family.domain)
         known = Population.join(family.champion, given.known) if family.champion else given.known
+        # A stage that settles behind a finished optimum, or crawls back to it, has nothing to add.
+        finished = self.verdict is Reason.CONVERGED
         setup = attrs.evolve(
             family.fresh(max(1, size)),
             known=known.fittest(),
             scale=given.scale,
             shape=given.shape if family.shape is None else family.shape,
-            rival=given.rival,
+            rival=min(given.rival, known.scores.at(0)) if finished else given.rival,
         )
         return family.launch(stage, setup)
 

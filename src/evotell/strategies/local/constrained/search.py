@@ -23,6 +23,7 @@ _MARGIN = 3e-6  # inside the cuts, so that rounding breaks no straight constrain
 _BEYOND = 0.2  # a doubted cut
 _STALE = 10  # from a cut's anchor
 
+_ROUGH = 0.01  # a share of the changes along the axes
 _TRUSTED = 0.3  # a share of the expected gain
 _HOPELESS = 0.003  # a share of the rival's lead
 
@@ -61,37 +62,41 @@ class ConstrainedSearch(LocalSearch[Floats]):
         return ConstrainedSearch(point, FAILED, reals, trial, Cuts.none(len(trial)), rival)
 
     def ask(self, stream: Stream, /) -> Proposal[Floats]:
-        """The trial, and a point beside it along each axis. The note holds their distances."""
+        """The trial, a point beside it along each axis, and at first one that tests the slopes."""
         trial = self.trial
         beside = trial + np.copysign(max(_DIFFERENCE * self.length, _LAST_STEP), 0.5 - trial)
-        rows = np.tile(self.point, (1 + len(trial), 1))
-        rows[:, self.reals] = trial
-        rows[np.arange(1, len(rows)), self.reals] = beside
-        return Proposal(rows, beside - trial)
+        offsets = beside - trial  # as rounded
+        moves = [0 * offsets, np.diag(offsets), *([] if self.trials else [2 * offsets])]
+        reals = trial + np.vstack(moves)
+        rows = np.tile(self.point, (len(reals), 1))
+        rows[:, self.reals] = reals
+        return Proposal(rows, offsets)
 
     @quietly
     def tell(self, scored: Scored[Floats], /) -> None:
         """Learn from the trial, and choose the next."""
-        score, width = scored.scores.at(0), len(self.trial)
-        measured = scored.scores.violations if score.violation else scored.scores.values
-        slopes = (measured[1:] - measured[0]) / scored.note
-        self.cuts = self.cuts.true_of(self.trial, score.violation, _MARGIN * self.length)
+        scores, width = scored.scores, len(self.trial)
+        rough = not self.trials and (_rough(scores.values) or _rough(scores.violations))
         self.trials += 1
+        if rough or self.trials > 200 + 20 * width:
+            self.reason: Reason | None = Reason.STAGNATED
+            return
+        score = scores.at(0)
+        results = scores.violations if score.violation else scores.values
+        slopes = (results[1 : 1 + width] - results[0]) / scored.note
+        self.cuts = self.cuts.true_of(self.trial, score.violation, _MARGIN * self.length)
         with one_core(6 * width**3):
-            self.reason: Reason | None = self._advance(scored.rows[0], score, slopes)
-        if self.trials > 200 + 20 * width:
-            self.reason = self.reason or Reason.STAGNATED
+            self.reason = self._advance(scored.rows[0], score, slopes)
 
     def _advance(self, row: Rows, score: Score, slopes: Floats) -> Reason | None:
         sloped = 0 < math.hypot(*slopes) < math.inf
-        if score.violation and sloped and self._repair(score.violation, slopes):
+        if sloped and score.violation and self._repair(score.violation, slopes):
             return None
-        if score.usable and score < self.score and sloped:
+        if sloped and score.usable and score < self.score:
             return self._step(self._arrive(row, score, slopes))
-        # Slopes that are 0 or unknown at a feasible point show that the function is not smooth.
         if self.bowl is None or (score.usable and not sloped):
             return Reason.STAGNATED
-        self.bowl.stiffness *= 3
+        self.bowl.stiffness *= 3  # the step has failed, so the next is shorter
         return self._step(self.bowl)
 
     def _repair(self, violation: float, slopes: Floats) -> bool:
@@ -156,3 +161,9 @@ class ConstrainedSearch(LocalSearch[Floats]):
         self.cuts = cuts[doubted.argsort(kind="stable")]  # it goes last
         wider = room + doubted * _BEYOND * np.minimum(distances, self.stride)
         return bowl.lowest(point, cuts.normals, wider) or step
+
+
+def _rough(results: Floats) -> bool:
+    """Whether the last result, of twice all the moves at once, belies the slopes of the others."""
+    *along, test = results[1:] - results[0]
+    return bool(abs(test / 2 - sum(along)) > _ROUGH * math.hypot(*along))
