@@ -53,7 +53,10 @@ class QuasiNewton(Local):
             basis /= np.abs(basis).max()
         directions = Directions(basis, np.zeros(domain.width, np.bool_), np.zeros(len(basis)))
         radius = self.step_size * min(1, setup.scale)
-        search = QuasiNewtonSearch(point, score or FAILED, directions, radius, setup.rival)
+        draws = 0 if score else 20 + 10 * domain.width
+        search = QuasiNewtonSearch(
+            point, score or FAILED, domain, directions, radius, setup.rival, draws
+        )
         return Handover(search, reals, setup.rival) if 0 < len(basis) <= _CONSTRAINED else search
 
 
@@ -61,10 +64,15 @@ class QuasiNewton(Local):
 class QuasiNewtonSearch(LocalSearch[Floats | None]):
     """Takes turns to measure slopes and to search along the Newton direction."""
 
+    domain: Cube
     directions: Directions
     radius: float
     """The length of the differences, in units of the directions."""
     rival: Score
+    draws: int
+    """How many more random starts it may try, while it meets only failures or a plateau."""
+    plateau: Score | None = None
+    """What such a start must beat."""
     survey: bool = True
     """Whether to look both ways next, and to rescale the directions by what is seen."""
     line: LineSearch | None = None
@@ -76,6 +84,8 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
     @quietly
     def ask(self, stream: Stream, /) -> Proposal[Floats | None]:
         """The start, a trial along the line, or the points for the slopes."""
+        if self.plateau:
+            return Proposal(self.domain.sample(1, stream), None)
         if self.score == FAILED:
             return Proposal(self.point[None], None)
         if self.line:
@@ -93,10 +103,11 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
         elif self.line:
             if not self.line.advance(score.value if score.usable else math.inf):
                 self._step(*self.line.best())
-        elif score.usable:
-            self.move(self.point, score)
+        elif score.usable and score < (self.plateau or FAILED):
+            self.move(scored.rows[0], score)
+            self.plateau = None
         else:
-            self.reason: Reason | None = Reason.STAGNATED
+            self._start_again(self.plateau or FAILED)
 
     def shape(self) -> Floats | None:
         """The inverse Hessian, once it has had the steps to learn it."""
@@ -108,6 +119,11 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
             shape: Floats = basis.T @ basis
         return shape if np.count_nonzero(shape.diagonal() > 1e-30) == len(basis) else None
 
+    def _start_again(self, plateau: Score) -> None:
+        self.plateau, self.draws = plateau, self.draws - 1
+        if self.draws < 0:
+            self.reason: Reason | None = Reason.FLAT if plateau.usable else Reason.STAGNATED
+
     def _along(self, length: float) -> Rows:
         step = self.directions.newton_step().dot(self.directions.basis)
         row: Rows = np.fmin(np.fmax(self.point + length * step, 0), 1)
@@ -116,9 +132,12 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
     def _measure(self, offsets: Floats, scores: Scores) -> None:
         value, directions = self.score.value, self.directions
         changes = (scores.values - value).reshape(offsets.shape)
-        if not scores.usable.all() or (self.survey and not changes.any()):
-            flat = not (self.iterations or changes.any())
-            self.reason = Reason.FLAT if flat else Reason.STAGNATED
+        level = self.survey and not changes.any()
+        if level and not self.iterations:
+            self._start_again(self.score)
+            return
+        if level or not scores.usable.all():
+            self.reason = Reason.STAGNATED
             return
         if self.survey:
             directions.rescale(offsets, changes)

@@ -82,6 +82,9 @@ class SweepSearch(LocalSearch[Ints | None]):
         if scored.note is not None:
             self._probe(scored, scored.note, heights)
             return
+        if not heights.any():  # on a plateau, new starts find its edge sooner than these axes do
+            self.reason = Reason.FLAT
+            return
         first, second, both = heights.tolist()
         self.separable = self._adds_up(first + second - both, abs(first) + abs(second))
         self.reason = None if self.separable else Reason.STAGNATED
