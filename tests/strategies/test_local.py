@@ -51,3 +51,32 @@ def test_a_sweep_solves_rastrigin_off_centre(seed):
 def test_a_sweep_gives_up_at_once_on_variables_that_interact():
     result = et.minimize(optimize.rosen, BOX, et.Sweep(), seed=1)
     assert (result.reason, result.evaluations) == ("stagnated", 4)
+
+
+def test_a_sweep_gives_up_at_once_on_a_plateau():
+    result = et.minimize(
+        lambda x: min(x @ x, 0.01), BOX, et.Sweep(), seed=1, budget=8, history=True
+    )
+    x1 = result.history["x1"]
+    assert x1[4] not in x1[:4]  # a new start, where a sweep would have gone on from the first
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_quasi_newton_loses_little_to_random_crashes(seed):
+    rng = np.random.default_rng(seed)
+
+    def crashing(x):
+        return np.nan if rng.random() < 0.05 else ((x - 1) ** 2).cumsum().sum()
+
+    result = et.minimize(crashing, et.Box(low=-3, high=4, dim=30), et.QuasiNewton(), seed=seed)
+    assert result.f < 1e-8
+
+
+@pytest.mark.parametrize("outside", [1e9, np.inf, np.nan])
+@pytest.mark.parametrize("strategy", [et.QuasiNewton(), et.Auto()], ids=repr)
+def test_a_region_within_a_penalty_is_found_about_as_soon_as_by_random_points(strategy, outside):
+    def f(x):
+        return value if (value := ((x - 1.5) ** 2).sum()) < 10 else outside  # 4% of the box
+
+    runs = [et.minimize(f, BOX, strategy, seed=seed, target=1e-6, budget=300) for seed in range(10)]
+    assert sum(run.reason == "target" for run in runs) >= 8

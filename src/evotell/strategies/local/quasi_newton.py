@@ -8,7 +8,7 @@ from pydantic import Field
 from evotell.core.arrays import Floats, Rows
 from evotell.core.blas import one_core
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED, Score, Scores
+from evotell.core.ordering import FAILED, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
@@ -17,6 +17,7 @@ from evotell.spaces.cube import Cube
 from evotell.strategies.local.constrained.handover import Handover
 from evotell.strategies.local.directions import Directions
 from evotell.strategies.local.line_search import LineSearch
+from evotell.strategies.local.probes import Probes
 from evotell.strategies.local.single import Local, LocalSearch, quietly
 
 _CONSTRAINED = 100  # reals; the time of a step within cuts grows with their cube
@@ -53,15 +54,15 @@ class QuasiNewton(Local):
             basis /= np.abs(basis).max()
         directions = Directions(basis, np.zeros(domain.width, np.bool_), np.zeros(len(basis)))
         radius = self.step_size * min(1, setup.scale)
-        draws = 0 if score else 20 + 10 * domain.width
+        allowance = 0 if score else 20 + 10 * domain.width
         search = QuasiNewtonSearch(
-            point, score or FAILED, domain, directions, radius, setup.rival, draws
+            point, score or FAILED, domain, directions, radius, setup.rival, allowance
         )
         return Handover(search, reals, setup.rival) if 0 < len(basis) <= _CONSTRAINED else search
 
 
 @state
-class QuasiNewtonSearch(LocalSearch[Floats | None]):
+class QuasiNewtonSearch(LocalSearch[None]):
     """Takes turns to measure slopes and to search along the Newton direction."""
 
     domain: Cube
@@ -69,12 +70,14 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
     radius: float
     """The length of the differences, in units of the directions."""
     rival: Score
-    draws: int
-    """How many more random starts it may try, while it meets only failures or a plateau."""
-    plateau: Score | None = None
-    """What such a start must beat."""
+    allowance: int
+    """The new random starts that it may try, while it meets only failures or a plateau."""
+    restarts: int = 0
+    plateau: Score = FAILED
+    """What a start must beat. It is often a penalty, so it later counts as a failure."""
     survey: bool = True
     """Whether to look both ways next, and to rescale the directions by what is seen."""
+    probes: Probes | None = None
     line: LineSearch | None = None
     gain: float = math.inf
     iterations: int = 0
@@ -82,32 +85,35 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
     """Line searches since the last that found nothing."""
 
     @quietly
-    def ask(self, stream: Stream, /) -> Proposal[Floats | None]:
+    def ask(self, stream: Stream, /) -> Proposal[None]:
         """The start, a trial along the line, or the points for the slopes."""
-        if self.plateau:
-            return Proposal(self.domain.sample(1, stream), None)
-        if self.score == FAILED:
-            return Proposal(self.point[None], None)
+        if self.score >= self.plateau:
+            start = self.domain.sample(1, stream) if self.restarts else self.point[None]
+            return Proposal(start, None)
         if self.line:
             return Proposal(self._along(self.line.length)[None], None)
-        offsets = self.directions.offsets(self.point, self.radius, twice=self.survey)
-        moves = (offsets[:, :, None] * self.directions.basis).reshape(-1, len(self.point))
-        return Proposal(np.fmin(np.fmax(self.point + moves, 0), 1), offsets)
+        if self.probes is None:
+            self.probes = Probes.at(
+                self.directions.offsets(self.point, self.radius, twice=self.survey)
+            )
+        return Proposal(self.probes.rows(self.point, self.directions.basis), None)
 
     @quietly
-    def tell(self, scored: Scored[Floats | None], /) -> None:
+    def tell(self, scored: Scored[None], /) -> None:
         """Learn the slopes, a trial's value, or the start's."""
         score = scored.scores.at(0)
-        if scored.note is not None:
-            self._measure(scored.note, scored.scores)
+        if probes := self.probes:
+            usable = scored.scores.usable & ~scored.scores.ties(self.plateau)
+            if not probes.take(np.where(usable, scored.scores.values - self.score.value, np.nan)):
+                self.probes = None
+                self._measure(probes.offsets, probes.changes)
         elif self.line:
             if not self.line.advance(score.value if score.usable else math.inf):
                 self._step(*self.line.best())
-        elif score.usable and score < (self.plateau or FAILED):
+        elif score.usable and score < self.plateau:
             self.move(scored.rows[0], score)
-            self.plateau = None
         else:
-            self._start_again(self.plateau or FAILED)
+            self._start_again(self.plateau)
 
     def shape(self) -> Floats | None:
         """The inverse Hessian, once it has had the steps to learn it."""
@@ -120,8 +126,8 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
         return shape if np.count_nonzero(shape.diagonal() > 1e-30) == len(basis) else None
 
     def _start_again(self, plateau: Score) -> None:
-        self.plateau, self.draws = plateau, self.draws - 1
-        if self.draws < 0:
+        self.plateau, self.restarts = plateau, self.restarts + 1
+        if self.restarts > self.allowance:
             self.reason: Reason | None = Reason.FLAT if plateau.usable else Reason.STAGNATED
 
     def _along(self, length: float) -> Rows:
@@ -129,14 +135,13 @@ class QuasiNewtonSearch(LocalSearch[Floats | None]):
         row: Rows = np.fmin(np.fmax(self.point + length * step, 0), 1)
         return row
 
-    def _measure(self, offsets: Floats, scores: Scores) -> None:
+    def _measure(self, offsets: Floats, changes: Floats) -> None:
         value, directions = self.score.value, self.directions
-        changes = (scores.values - value).reshape(offsets.shape)
         level = self.survey and not changes.any()
         if level and not self.iterations:
             self._start_again(self.score)
             return
-        if level or not scores.usable.all():
+        if level or np.isnan(changes).any():
             self.reason = Reason.STAGNATED
             return
         if self.survey:
