@@ -60,6 +60,7 @@ nav:
       - papers/thesis.md
   - Measured results:
       - results/continuous.md
+      - results/constrained.md
       - results/mixed.md
       - results/discrete.md
       - results/time.md

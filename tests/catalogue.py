@@ -57,18 +57,20 @@ CONTROLLERS = {
     "BIPOP": lambda inner: et.BIPOP(inner=inner),
     "ParameterLess": lambda inner: et.ParameterLess(inner=inner),
     "Coupled": lambda inner: et.Coupled(inner=inner, replicas=3),
-    "Agreement": lambda inner: et.Agreement(inner=inner, runs=2, scouts=(inner,)),
+    "Agreement": lambda inner: et.Agreement(inner=inner, runs=2, scouts=(inner,), challenger=inner),
     "Chain": lambda inner: et.Chain(stages=(inner, inner)),
     "Remember": lambda inner: et.Remember(inner=inner),
     "Noisy": lambda inner: et.Noisy(inner=inner),
     "Surrogate": lambda inner: et.Surrogate(inner=inner),
     "Hop": lambda inner: et.Hop(inner=inner),
+    "Kick": lambda inner: et.Kick(inner=inner),
 }
+_FOR_NUMBERS = ("Surrogate", "Hop", "Kick")
 
 
 def controllers_for(space):
     """The names of the controllers that suit a space."""
-    return [name for name in CONTROLLERS if space in NUMBERS or name not in ("Surrogate", "Hop")]
+    return [name for name in CONTROLLERS if space in NUMBERS or name not in _FOR_NUMBERS]
 
 
 def bowl(space):

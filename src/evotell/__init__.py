@@ -9,6 +9,7 @@ from evotell.controllers.coupled import Coupled
 from evotell.controllers.guarantee import Guarantee
 from evotell.controllers.hop import Hop
 from evotell.controllers.ipop import IPOP, Stall
+from evotell.controllers.kick import Kick
 from evotell.controllers.noisy import Noisy
 from evotell.controllers.parameter_less import ParameterLess
 from evotell.controllers.remember import Remember
@@ -67,6 +68,7 @@ __all__ = [
     "Formula",
     "Guarantee",
     "Hop",
+    "Kick",
     "Lattice",
     "Log",
     "Matrix",

@@ -6,6 +6,7 @@ from evotell.controllers.agreement.search import Agreement
 from evotell.controllers.chain import Chain
 from evotell.controllers.hop import Hop
 from evotell.controllers.ipop import IPOP
+from evotell.controllers.kick import Kick
 from evotell.controllers.remember import Remember
 from evotell.controllers.surrogate.search import Surrogate
 from evotell.core.domain import Domain
@@ -87,6 +88,7 @@ def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
             runs=runs,
             first=Chain(stages=(*local, onward)),
             scouts=(Chain(stages=local), CMAES()),
+            challenger=Kick(inner=QuasiNewton()) if domain.continuous else None,
         )
     rough, hop = CMAES(step_size=_STEP_SIZE, tolerance=0.025), Hop(inner=QuasiNewton())
     return Agreement(

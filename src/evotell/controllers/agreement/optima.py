@@ -4,10 +4,11 @@ import math
 from operator import attrgetter
 
 import attrs
+import numpy as np
 
 from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
-from evotell.core.ordering import Population, Score
+from evotell.core.ordering import Population, Score, Scores
 from evotell.core.report import AgreementRecord
 from evotell.core.state import state
 
@@ -106,10 +107,14 @@ class Optima:
         """A score that is better than this belongs to a better optimum than the first."""
         return Score(0.0, self.found[0].value - self.found[0].precision)
 
+    def points(self) -> Population:
+        """The optima, of which there must be one."""
+        values = np.array([optimum.value for optimum in self.found])
+        return Population(np.array([optimum.row for optimum in self.found]), Scores.of(values))
+
     def record(self) -> AgreementRecord | None:
         """The evidence so far."""
         if not self.found:
             return None
-        points = (Population.single(o.row, Score(0.0, o.value)) for o in self.found)
         counts = tuple(optimum.runs for optimum in self.found)
-        return AgreementRecord(self.runs, Population.join(*points), counts, self.bound())
+        return AgreementRecord(self.runs, self.points(), counts, self.bound())

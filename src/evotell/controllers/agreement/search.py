@@ -19,10 +19,10 @@ from evotell.core.stream import Stream
 
 D = TypeVar("D", bound=Domain)
 
-_MAIN, _FIRST_SCOUT = 0, 1  # lanes: that of the inner strategy, and then one for each scout
+_MAIN, _CHALLENGER, _FIRST_SCOUT = 0, 1, 2  # lanes; each further scout has another
 _JOINED = "joined"
 _NEAR = 0.01  # a share of each range
-_MAIN_CREDIT, _SCOUT_CREDIT = 0.8, 0.15  # before a lane has found anything
+_MAIN_CREDIT, _SIDE_CREDIT = 0.8, 0.15  # before a lane has found anything
 _SCOUTS, _SCOUTING = 25, 150  # for each vote: runs, or else evaluations for each variable
 _GENERATIONS = 60  # of a scout's run, roughly
 _EFFORT = 1000  # times the domain's moves
@@ -46,6 +46,9 @@ class Agreement(Controller[DomainT]):
     """Small runs in between, whose first steps are up to 100 times shorter than usual. The
     strategies that have found the best optima get the most evaluations. A claim also waits until
     the first scout has had 25 runs, or 150 evaluations a variable, for each of `runs`."""
+    challenger: Strategy[DomainT] | None = None
+    """Small runs that are told the optima so far, once there are two, and look for a better one.
+    Only a run that finds one counts. A claim waits for half as many as of the first scout."""
     effort: int | None = Field(default=None, ge=1)
     """After so many evaluations it ends as `undecided`. By default it runs to the budget or,
     without one, to 25,000 for each number, 5,000 for each bit, or 500·n² for n items."""
@@ -58,8 +61,8 @@ class Agreement(Controller[DomainT]):
             Optima(domain),
             effort=self.effort or (_EFFORT * domain.moves if setup.budget is None else None),
             next_size=float(setup.size),
-            ends=[0] * (1 + len(self.scouts)),
-            spent=[0] * (1 + len(self.scouts)),
+            ends=[0] * (_FIRST_SCOUT + len(self.scouts)),
+            spent=[0] * (_FIRST_SCOUT + len(self.scouts)),
             best=setup.known.scores.at(0) if len(setup.known) else FAILED,
         )
 
@@ -82,19 +85,23 @@ class AgreementSearch(Succession[D]):
 
     def launch(self) -> Child | None:
         """Start a run in the lane that has had the least for its credit."""
-        family, recipe = self.family, self.recipe
-        lane = min(range(len(self.spent)), key=self._served)
+        lanes = self._side_lanes()
+        lane = min((_MAIN, *lanes), key=lambda lane: self._served(lane, lanes.get(lane)))
         if self._has_votes():
             lane = self._lacking() or _MAIN
-        strategy, setup = (
-            self._main_run() if lane == _MAIN else self._scout(recipe.scouts[lane - _FIRST_SCOUT])
-        )
+        strategy, setup = self._side_run(lane, lanes[lane]) if lane != _MAIN else self._main_run()
         # With one optimum known, a run that is behind is more likely slow than in another basin.
         if len(self.optima.found) > 1:
             setup = attrs.evolve(setup, rival=self.best)
-        child = family.launch(strategy, setup)
+        child = self.family.launch(strategy, setup)
         self.descents[child] = Descent(lane)
         return child
+
+    def _side_lanes(self) -> dict[int, Strategy[D]]:
+        lanes = dict(enumerate(self.recipe.scouts, _FIRST_SCOUT))
+        if self.recipe.challenger and len(self.optima.found) > 1:
+            lanes[_CHALLENGER] = self.recipe.challenger
+        return lanes
 
     def _main_run(self) -> tuple[Strategy[D], Setup]:
         family, recipe = self.family, self.recipe
@@ -107,28 +114,27 @@ class AgreementSearch(Succession[D]):
         size = recipe.first.first_size(family.domain) * setup.size // usual
         return recipe.first, family.fresh(max(1, size))
 
-    def _scout(self, strategy: Strategy[D]) -> tuple[Strategy[D], Setup]:
+    def _side_run(self, lane: int, strategy: Strategy[D]) -> tuple[Strategy[D], Setup]:
         family = self.family
-        scale = 0.01 ** family.stream.uniform(1).item()
-        return strategy, family.fresh(strategy.first_size(family.domain), scale)
+        size = strategy.first_size(family.domain)
+        if lane == _CHALLENGER:
+            return strategy, attrs.evolve(family.fresh(size), known=self.optima.points())
+        return strategy, family.fresh(size, scale=0.01 ** family.stream.uniform(1).item())
 
-    def _served(self, lane: int) -> float:
+    def _served(self, lane: int, side: Strategy[D] | None) -> float:
         live = (run for run, descent in self.descents.items() if descent.lane == lane)
         spent = self.spent[lane] + sum(max(run.evaluations, 10 * run.size) for run in live)
-        credit = _MAIN_CREDIT
-        if lane != _MAIN:
-            # A run is paid for in advance, or a long scout would hold up the second main run.
-            scout, credit = self.recipe.scouts[lane - _FIRST_SCOUT], _SCOUT_CREDIT
-            spent += _GENERATIONS * scout.first_size(self.family.domain)
-        return spent / (credit + self.optima.credit(lane))
+        if side:  # a run is paid for in advance, or a long scout would hold up the second main run
+            spent += _GENERATIONS * side.first_size(self.family.domain)
+        return spent / ((_SIDE_CREDIT if side else _MAIN_CREDIT) + self.optima.credit(lane))
 
     def judge(self, child: Child, told: int) -> str | None:
         """Follow the run's descent, and say whether it has ended or need not go on."""
-        self.descents[child].add(child.best)
+        (descent := self.descents[child]).add(child.best)
         self.best = min(self.best, child.best)
         if self.effort and self.family.evaluations >= self.effort:
             self.reason: Reason | None = Reason.UNDECIDED
-        return _JOINED if self._joins(child) else child.verdict()
+        return _JOINED if descent.lane != _CHALLENGER and self._joins(child) else child.verdict()
 
     def _joins(self, child: Child) -> bool:
         """Whether the better half of a run has closed in on a best that two others reached."""
@@ -144,7 +150,8 @@ class AgreementSearch(Succession[D]):
         """Count the run's end as a vote, and see whether the votes are enough."""
         descent, optima, runs = self.descents.pop(child), self.optima, self.recipe.runs
         self.spent[descent.lane] += max(1, child.evaluations)
-        found_best = optima.add(child.best_row, descent, joined=outcome == _JOINED)
+        counts = descent.lane != _CHALLENGER or child.best < optima.bound()
+        found_best = counts and optima.add(child.best_row, descent, joined=outcome == _JOINED)
         self.ends[descent.lane] += 1
         if descent.lane == _MAIN and found_best and runs and self.ends[_MAIN] >= runs:
             self.next_size = child.size  # this size is enough, so repeat it
@@ -160,9 +167,11 @@ class AgreementSearch(Succession[D]):
         if self.ends[_MAIN] + (len(self.optima.found) == 1) < runs:
             return _MAIN
         # A narrow basin is found by many starts, not by a large population.
-        enough = _SCOUTING * runs * self.family.domain.width
-        if self.recipe.scouts and self.ends[1] < _SCOUTS * runs and self.spent[1] < enough:
-            return _FIRST_SCOUT
+        lanes, width = self._side_lanes(), self.family.domain.width
+        for lane, votes in ((_CHALLENGER, runs / 2), (_FIRST_SCOUT, runs)):
+            most_runs, most_spent = _SCOUTS * votes, _SCOUTING * votes * width
+            if lane in lanes and self.ends[lane] < most_runs and self.spent[lane] < most_spent:
+                return lane
         return None
 
     def report(self) -> Report:
