@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import evotell as et
-from evotell.problems import Rastrigin
 from tests.catalogue import Mixed
 
 KICK = et.Kick(inner=et.QuasiNewton())
@@ -21,7 +20,8 @@ def test_it_starts_near_the_best_point_or_a_difference_of_known_points_away():
     found = set(map(tuple, moves[differences].round().tolist()))
     assert found == {(1, 0), (-1, 0), (0, 2), (0, -2), (1, -2), (-1, 2)}
     lengths = np.linalg.norm(moves[~differences], axis=1)
-    assert 0 < lengths.min() < 0.1 < 1 < lengths.max()
+    assert 0 < lengths.min() < 0.1
+    assert lengths.max() > 1
 
 
 def test_it_moves_numbers_inwards_from_their_bounds_and_leaves_choices():
@@ -32,15 +32,15 @@ def test_it_moves_numbers_inwards_from_their_bounds_and_leaves_choices():
 
 
 def test_as_a_challenger_it_descends_through_basins_that_restarts_do_not():
-    def solved(challenger):
-        strategy = et.Agreement(inner=et.QuasiNewton(), runs=None, challenger=challenger)
-        return sum(
-            et.minimize(f, space, strategy, seed=seed, budget=10_000, target=0.5).f < 0.5
-            for seed in range(5)
-        )
+    def f(x):
+        return np.log1p(x @ x) + (np.sin(np.pi * x) ** 2).sum()
 
-    f, space = Rastrigin(4), et.Box(low=-3.3, high=9.1, dim=4)
-    assert solved(KICK) >= 4 > 2 > solved(None)
+    def typical_end(challenger):
+        strategy = et.Agreement(inner=et.QuasiNewton(), runs=None, challenger=challenger)
+        return np.mean([et.minimize(f, space, strategy, seed=s, budget=5000).f for s in range(5)])
+
+    space = et.Box(low=-13, high=31, dim=4)
+    assert typical_end(KICK) < typical_end(None) / 2
 
 
 def test_a_challenger_that_falls_back_to_the_best_optimum_casts_no_vote():
