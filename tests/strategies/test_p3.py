@@ -146,3 +146,25 @@ def test_long_strings_keep_their_blocks_in_little_memory():
     blocks = {frozenset(np.flatnonzero(block_of == block).tolist()) for block in range(1500)}
     assert len(blocks & found) > 0.3 * len(blocks)  # splitting at random would keep 1 in 500
     assert peak < 6000**2 * 8 / 4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_chooses_the_best_few_where_no_single_change_is_feasible(seed):
+    costs = np.random.default_rng(seed).normal(size=60)
+    f = lambda x: et.Constrained(costs @ x, abs(x.sum() - 8))  # noqa: E731
+    result = et.minimize(f, et.Bits(60), et.P3(), seed=seed, budget=2000)
+    assert (result.violation, result.f) == (0, pytest.approx(np.sort(costs)[:8].sum(), rel=0.05))
+
+
+def test_swaps_keep_each_variable_within_its_own_values():
+    space = et.Lattice(low=0, high=[1, 5, 2, 9], step=1)
+    f = lambda x: et.Constrained(x @ [3, 4, 1, 2], abs(x.sum() - 8))  # noqa: E731
+    result = et.minimize(f, space, et.P3(), seed=1, history=True)
+    assert result.x.tolist() == [0, 0, 2, 6]
+    assert [result.history[f"x{i}"].max() for i in range(4)] == [1, 5, 2, 9]
+
+
+def test_it_does_not_climb_from_a_failure():
+    f = lambda x: x.sum() if x.sum() < 42 else np.nan  # noqa: E731
+    runs = [et.minimize(f, et.Bits(100), et.P3(), seed=s, budget=300, target=0) for s in range(5)]
+    assert all(run.reason == "target" for run in runs)

@@ -6,11 +6,13 @@ import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats, Ints, Rows
-from evotell.core.ordering import Score
+from evotell.core.ordering import FAILED, Score
 from evotell.core.state import state
 from evotell.core.stream import Stream
 from evotell.strategies.p3.linkage import Linkage
 from evotell.strategies.p3.pyramid import Level
+
+_SWAPS = 2  # for each variable
 
 
 @state
@@ -48,6 +50,34 @@ class Sweep:
 
 
 @state
+class Swapping:
+    """Exchanges the values of two variables, where a constraint forbids changing one alone."""
+
+    symbols: Ints
+    uniforms: Floats
+    done: int = 0
+
+    @staticmethod
+    def of(symbols: Ints, stream: Stream) -> "Swapping":
+        """A pass of random swaps."""
+        return Swapping(symbols, stream.uniform((_SWAPS * len(symbols), 2)))
+
+    def vary(self, genes: Rows) -> Rows | None:
+        """The solution with the next swap, unless none is left."""
+        while self.done < len(self.uniforms):
+            first, second = self.uniforms[self.done].tolist()
+            self.done += 1
+            one = int(first * len(genes))
+            fits = (genes < self.symbols[one]) & (genes[one] < self.symbols)
+            [others] = (fits & (genes != genes[one])).nonzero()
+            if len(others):
+                other, varied = others.item(int(second * len(others))), genes.copy()
+                varied[one], varied[other] = genes[other], genes[one]
+                return varied
+        return None
+
+
+@state
 class Mixing:
     """Copies each cluster of a level, from the smallest up, from a member that differs there."""
 
@@ -82,7 +112,7 @@ class Mixing:
         return None
 
 
-Stage: TypeAlias = Sweep | Mixing
+Stage: TypeAlias = Sweep | Swapping | Mixing
 
 
 @state
@@ -101,6 +131,8 @@ class Climber:
     """The level that it mixes with next."""
     improved: bool = False
     """Whether it has in this stage."""
+    blocked: bool = False
+    """Whether a trial has broken a constraint."""
     out: int = 0
     late: list[tuple[Ints, Rows]] = attrs.field(factory=list[tuple[Ints, Rows]])
 
@@ -116,6 +148,7 @@ class Climber:
 
     def judge(self, trial: "Trial", score: Score) -> None:
         """Keep a trial that is better or, in mixing, as good."""
+        self.blocked = self.blocked or 0 < score.violation < FAILED.violation
         if trial.parent_score is None or self.score is None:
             self.score = score
         elif trial.parent is not self.genes:

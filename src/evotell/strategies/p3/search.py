@@ -22,7 +22,7 @@ from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, St
 from evotell.core.stream import Stream
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
-from evotell.strategies.p3.climber import Climber, Mixing, Sweep, Trial
+from evotell.strategies.p3.climber import Climber, Mixing, Swapping, Sweep, Trial
 from evotell.strategies.p3.pyramid import Pyramid
 
 Strings: TypeAlias = BitStrings | Cube
@@ -133,13 +133,19 @@ class P3Search(Search[Trial]):
     def _advance(self, climber: Climber, stream: Stream) -> bool:
         """Begin a climber's next stage, and say whether there is one."""
         stage, improved, climber.improved = climber.stage, climber.improved, False
-        if stage is None:
-            climber.stage = Sweep.of(climber.genes, self.symbols, set(), stream)
+        if stage is None and climber.score == FAILED:  # its neighbours would likely fail too
+            self.finished += 1
+            return False
+        climbing = not isinstance(stage, Mixing)
+        promising = self.thorough or climber.score == self.best
+        if stage is None or (climbing and improved and promising):
+            refused = stage.refused if isinstance(stage, Sweep) else set[tuple[int, int]]()
+            climber.stage = Sweep.of(climber.genes, self.symbols, refused, stream)
             return True
-        if isinstance(stage, Sweep) and improved and (self.thorough or climber.score == self.best):
-            climber.stage = Sweep.of(climber.genes, self.symbols, stage.refused, stream)
+        if isinstance(stage, Sweep) and climber.blocked:
+            climber.stage = Swapping.of(self.symbols, stream)
             return True
-        if isinstance(stage, Sweep) or improved:
+        if climbing or improved:
             self.pyramid.add(climber.genes, climber.height)
         if climber.height == len(self.pyramid.levels):
             self.finished += 1
