@@ -162,3 +162,9 @@ def test_there_is_no_step_where_the_planes_leave_no_room_in_the_cube():
     assert shortest(point, normals, np.array([-0.1, 0.15])).move == pytest.approx([-0.1, 0])
     assert shortest(point, normals, np.array([-0.1, 0.05])) is None
     assert shortest(point, normals, np.array([-0.3, 0.5])) is None
+
+
+def test_past_its_limit_on_variables_it_leaves_constraints_to_others_at_once():
+    f = lambda x: under(x @ x, x.sum() + 90)  # noqa: E731
+    result = et.minimize(f, et.Box(low=-1, high=4, dim=101), seed=1, budget=30, history=True)
+    assert result.history["size"][1] > 1  # a population has taken over

@@ -110,7 +110,7 @@ class QuasiNewtonSearch(LocalSearch[None]):
         elif self.line:
             if not self.line.advance(score.value if score.usable else math.inf):
                 self._step(*self.line.best())
-        elif score.usable and score < self.plateau:
+        elif score < self.plateau and (score.usable or score.violation):
             self.move(scored.rows[0], score)
         else:
             self._start_again(self.plateau)
