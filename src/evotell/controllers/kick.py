@@ -20,7 +20,7 @@ _LEADERS = 10
 class Kick(Controller[Cube]):
     """Starts the inner strategy a random way from the best known point, perhaps in another basin.
 
-    It moves by a normal step of random length, or by the difference of two other known points,
+    It moves by a normal step of random length, or by the difference of two good known points,
     which has the length and direction that separate optima. It leaves choices as they are.
     """
 

@@ -1,7 +1,7 @@
 """The candidates of `Trees`."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeAlias
+from typing import Generic, TypeAlias
 
 import attrs
 import numpy as np
@@ -35,7 +35,7 @@ class Formula(Generic[ValueT]):
         values, shape = _bind(self.variables, inputs, named)
         dtype = bool if self.nodes[0].gives is bool else float
         result: Values[ValueT] = np.empty(shape or (1,), dtype)
-        result[...] = _evaluate(self.nodes, values, result.shape)
+        result[...] = np.asarray(_evaluate(self.nodes, values, result.shape))
         return result if shape else result.reshape(())
 
     def __len__(self) -> int:
@@ -59,7 +59,7 @@ def _bind(
             f"got {len(inputs)} in order and {sorted(named)} by name"
         )
     values = dict(zip(names, inputs, strict=False), **named)
-    arrays: dict[str, np.ndarray[Any, Any]] = {}
+    arrays: dict[str, np.ndarray[tuple[int, ...], np.dtype[np.generic]]] = {}
     for variable in variables:
         value, gives = values[variable.name], variable.gives
         if gives is float or gives is bool:
@@ -74,7 +74,7 @@ def _bind(
 
 
 @np.errstate(all="ignore")
-def _evaluate(nodes: Sequence[Node], values: dict[str, object], shape: tuple[int, ...]) -> Any:
+def _evaluate(nodes: Sequence[Node], values: dict[str, object], shape: tuple[int, ...]) -> object:
     stack: list[object] = []
     push, pop = stack.append, stack.pop
     for node in reversed(nodes):

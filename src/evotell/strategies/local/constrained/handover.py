@@ -1,7 +1,6 @@
 """The change from a free descent to one along constraints."""
 
 import math
-from typing import Any
 
 from evotell.core.arrays import Floats, Mask
 from evotell.core.ordering import Population, Score
@@ -14,21 +13,21 @@ from evotell.strategies.local.single import LocalSearch
 
 
 @state
-class Handover(Search[object]):
+class Handover(Search[None]):
     """Runs a local search until a point breaks a constraint, and goes on from where that stood."""
 
-    search: LocalSearch[Any]
+    search: LocalSearch[None]
     reals: Mask
     rival: Score
 
     def __attrs_post_init__(self) -> None:
         self._notice(self.search.score.violation)
 
-    def ask(self, stream: Stream, /) -> Proposal[object] | None:
+    def ask(self, stream: Stream, /) -> Proposal[None] | None:
         """The descent's proposal."""
         return self.search.ask(stream)
 
-    def tell(self, scored: Scored[object], /) -> None:
+    def tell(self, scored: Scored[None], /) -> None:
         """Pass on the results."""
         self.search.tell(scored)
         violations = scored.scores.violations

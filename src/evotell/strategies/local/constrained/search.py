@@ -29,7 +29,7 @@ _HOPELESS = 0.003  # a share of the rival's lead
 
 
 @state
-class ConstrainedSearch(LocalSearch[Floats]):
+class ConstrainedSearch(LocalSearch[None]):
     """Goes from one feasible point to a better one, by trials at which it measures slopes.
 
     A step leads to the lowest point of a model within the cuts. If that is infeasible, it gives a
@@ -61,19 +61,17 @@ class ConstrainedSearch(LocalSearch[Floats]):
         trial = point[reals]
         return ConstrainedSearch(point, FAILED, reals, trial, Cuts.none(len(trial)), rival)
 
-    def ask(self, stream: Stream, /) -> Proposal[Floats]:
+    def ask(self, stream: Stream, /) -> Proposal[None]:
         """The trial, a point beside it along each axis, and at first one that tests the slopes."""
-        trial = self.trial
-        beside = trial + np.copysign(max(_DIFFERENCE * self.length, _LAST_STEP), 0.5 - trial)
-        offsets = beside - trial  # as rounded
+        offsets = self._offsets()
         moves = [0 * offsets, np.diag(offsets), *([] if self.trials else [2 * offsets])]
-        reals = trial + np.vstack(moves)
+        reals = self.trial + np.vstack(moves)
         rows = np.tile(self.point, (len(reals), 1))
         rows[:, self.reals] = reals
-        return Proposal(rows, offsets)
+        return Proposal(rows, None)
 
     @quietly
-    def tell(self, scored: Scored[Floats], /) -> None:
+    def tell(self, scored: Scored[None], /) -> None:
         """Learn from the trial, and choose the next."""
         scores, width = scored.scores, len(self.trial)
         rough = not self.trials and (_rough(scores.values) or _rough(scores.violations))
@@ -83,10 +81,15 @@ class ConstrainedSearch(LocalSearch[Floats]):
             return
         score = scores.at(0)
         results = scores.violations if score.violation else scores.values
-        slopes = (results[1 : 1 + width] - results[0]) / scored.note
+        slopes = (results[1 : 1 + width] - results[0]) / self._offsets()
         self.cuts = self.cuts.true_of(self.trial, score.violation, _MARGIN * self.length)
         with one_core(6 * width**3):
             self.reason = self._advance(scored.rows[0], score, slopes)
+
+    def _offsets(self) -> Floats:
+        """How far beside the trial to look, towards the middle, as floats can hold it."""
+        offsets = np.copysign(max(_DIFFERENCE * self.length, _LAST_STEP), 0.5 - self.trial)
+        return (self.trial + offsets) - self.trial
 
     def _advance(self, row: Rows, score: Score, slopes: Floats) -> Reason | None:
         sloped = 0 < math.hypot(*slopes) < math.inf
