@@ -13,7 +13,7 @@ import evotell as et
 from tests.catalogue import CONTROLLERS, SPACES, STRATEGIES, work
 
 BOX = SPACES["box"]
-FIXTURES = Path(__file__).parent / "checkpoints"
+FIXTURES = Path(__file__).parents[1] / "stored/format-1/checkpoints"
 BUDGET = 120
 STORED = {
     **{f"{s.kind}-{names[0]}": (s, names[0]) for s, names in reversed(STRATEGIES)},
