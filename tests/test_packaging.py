@@ -18,13 +18,15 @@ def python(script):
 def test_importing_it_loads_only_the_light_packages():
     script = """
 import sys
-import attrs, numpy, pydantic.main, typing_extensions
+import attrs, numpy, pydantic.main
 before = set(sys.modules)
-import evotell
+import evotell as et
+et.Optimizer(et.Box(low=0, high=1, dim=2), seed=1).ask()
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 """
     run = python(script)
     pydantics = {"annotated_types", "pydantic", "pydantic_core", "typing_inspection"}
+    pydantics.add("typing_extensions")
     # Cython's runtime and the interpreter's build settings have names of their own.
     loaded = {name for name in run.stdout.split() if not name.startswith(("_", "cython"))}
     assert loaded - pydantics - {"attr", "attrs", "numpy"} == {"evotell"}, run.stderr

@@ -14,6 +14,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 import evotell as et
+from evotell.authoring import AnySearch, Controller, Cube, Domain, Grid, Setup, Stream
 from evotell.problems import read_tsplib
 
 Reals = np.ndarray[tuple[int], np.dtype[np.float64]]
@@ -51,6 +52,23 @@ assert_type(named.ask()[0].x, Knobs)
 assert_type(et.minimize(loss, et.Params(Knobs), seed=1).x, Knobs)
 assert_type(et.maximize(loss, et.Params(Knobs), et.DE(), seed=1).x.rate, float)
 
+
+
+class Twice[D: Domain](Controller[D]):
+    def start(self, domain: D, setup: Setup, stream: Stream, /) -> AnySearch:
+        return self.inner.start(domain, setup, stream)
+
+
+for_cubes: et.Strategy[Cube] = Twice(inner=et.GEA())
+for_grids: et.Strategy[Grid] = for_cubes
+bred: et.GA[Grid] = et.GA[Cube]()
+any_space: et.Space[Domain, Reals] = box
+any_result: et.Result[object] = named.result()
+any_candidate: et.Candidate[BaseModel] = named.ask()[0]
+
+for_anything: et.Strategy[Domain] = for_cubes  # wrong
+any_optimizer: et.Optimizer[object] = named  # wrong
+et.Optimizer(tsp.space, Twice(inner=et.CMAES()), seed=1)  # wrong
 et.Optimizer(tsp.space, et.CMAES(), seed=1)  # wrong
 et.Optimizer(tsp.space, et.IPOP(inner=et.BIPOP(inner=et.CMAES())), seed=1)  # wrong
 et.Optimizer(et.Bits(8), et.Annealing(), seed=1)  # wrong

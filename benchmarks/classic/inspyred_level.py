@@ -66,7 +66,7 @@ def theirs(model, problem, size, budget, seed):
     def generate(random, args):
         if tours:
             return random.sample(range(space.dim), space.dim)
-        return list(map(random.uniform, space.low.tolist(), space.high.tolist()))
+        return list(map(random.uniform, space.low.tolist(), space.high.tolist(), strict=False))
 
     def evaluate(candidates, args):
         values = problem.f(np.array(candidates)).tolist()

@@ -61,17 +61,19 @@ def recorded(folder, budget):
     wanted = et.Optimizer(SPACE, STRATEGY, seed=1, budget=budget, history=True)
     if not (folder / "run.ckpt").exists():
         return [], {}
-    books = store.read_store(folder / "run.ckpt", SPACE, wanted)
-    told, run = books.optimizer.evaluations, books.optimizer.pending().run
-    books.tell_held()
-    if not books.optimizer.evaluations:
+    results = store.read_store(folder / "run.ckpt", SPACE, wanted)
+    told, run = results.optimizer.evaluations, results.optimizer.pending().run
+    results.tell_held()
+    if not results.optimizer.evaluations:
         return [], {}
-    table = books.optimizer.result().history
+    table = results.optimizer.result().history
     rows = list(zip(table["id"].tolist(), table["value"].tolist(), strict=True))
     points = np.column_stack([table[f"x{i}"] for i in range(SPACE.dim)])
     by_seed = {et.Candidate(identity, None, run).seed: value for identity, value in rows}
-    assert len(by_seed) == len(rows) == books.optimizer.evaluations, "counted twice"
-    assert list(map(value_of, points, by_seed)) == list(by_seed.values()), "at the wrong point"
+    assert len(by_seed) == len(rows) == results.optimizer.evaluations, "counted twice"
+    assert list(map(value_of, points, by_seed, strict=False)) == list(by_seed.values()), (
+        "at the wrong point"
+    )
     return rows[:told], by_seed
 
 

@@ -16,11 +16,11 @@ import numpy as np
 
 import evotell as et
 from evotell.driver.loop import schedules
-from evotell.driver.loop.books import Books
-from evotell.driver.loop.crew import Crew
+from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.objective import Objective
 from evotell.driver.loop.pools import Pool
 from evotell.driver.loop.session import Session
+from evotell.driver.loop.workers import Workers
 
 TARGET = 1e-6
 BUDGET = 100_000
@@ -84,13 +84,15 @@ def simulate(strategy, function, *, dim, workers, sigma, seed, mode="default"):
     space = et.Box(low=-5, high=5, dim=dim)
     optimizer = et.Optimizer(space, strategy, seed=seed, budget=BUDGET, target=TARGET)
     session, pool = (
-        Session(Books(optimizer), objective),
+        Session(HeldResults(optimizer), objective),
         SimulatedPool(objective, workers, sigma, seed),
     )
     if mode == "default":
-        schedules.as_completed(session, Crew(session, pool))
+        schedules.as_completed(session, Workers(session, pool))
     else:
-        schedules.in_order(session, Crew(session, pool), 2 * workers if mode == "ahead" else None)
+        schedules.in_order(
+            session, Workers(session, pool), 2 * workers if mode == "ahead" else None
+        )
     time, worked = pool.reached or (pool.now, pool.worked)
     return time if pool.reached else math.inf, worked / (workers * time)
 

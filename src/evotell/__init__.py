@@ -1,47 +1,47 @@
 """Typed black-box optimization by evolutionary algorithms, through ask and tell."""
 
-from evotell import operators
-from evotell.controllers.agreement.search import Agreement
-from evotell.controllers.auto import Auto
-from evotell.controllers.bipop import BIPOP
-from evotell.controllers.chain import Chain
-from evotell.controllers.coupled import Coupled
-from evotell.controllers.guarantee import Guarantee
-from evotell.controllers.hop import Hop
-from evotell.controllers.ipop import IPOP, Stall
-from evotell.controllers.kick import Kick
-from evotell.controllers.noisy import Noisy
-from evotell.controllers.parameter_less import ParameterLess
-from evotell.controllers.remember import Remember
-from evotell.controllers.surrogate.search import Surrogate
-from evotell.core.arrays import Matrix, Vector
-from evotell.core.reason import Reason
-from evotell.core.space import Space
-from evotell.core.strategy import Strategy
-from evotell.driver.batch import Batch, Candidate
-from evotell.driver.checkpoint import CheckpointError
-from evotell.driver.minimize import maximize, minimize
-from evotell.driver.optimizer import Optimizer
-from evotell.driver.outcome import Constrained
-from evotell.driver.result import NoResult, Result
-from evotell.spaces.bits import Bits
-from evotell.spaces.box import Box
-from evotell.spaces.lattice import Lattice
-from evotell.spaces.params import Log, Params
-from evotell.spaces.permutations import Permutations
-from evotell.spaces.trees import Formula, Trees
-from evotell.strategies.annealing.search import Annealing
-from evotell.strategies.cma.search import CMAES
-from evotell.strategies.de import DE
-from evotell.strategies.ep import EP
-from evotell.strategies.es import ES
-from evotell.strategies.ga import GA
-from evotell.strategies.gea import GEA
-from evotell.strategies.gp import GP
-from evotell.strategies.local.quasi_newton import QuasiNewton
-from evotell.strategies.local.sweep import Sweep
-from evotell.strategies.p3.search import P3
-from evotell.strategies.steady_state_de import SteadyStateDE
+lazy from evotell import operators
+lazy from evotell.controllers.agreement.search import Agreement
+lazy from evotell.controllers.auto import Auto
+lazy from evotell.controllers.bipop import BIPOP
+lazy from evotell.controllers.chain import Chain
+lazy from evotell.controllers.coupled import Coupled
+lazy from evotell.controllers.guarantee import Guarantee
+lazy from evotell.controllers.hop import Hop
+lazy from evotell.controllers.ipop import IPOP, Stall
+lazy from evotell.controllers.kick import Kick
+lazy from evotell.controllers.noisy import Noisy
+lazy from evotell.controllers.parameter_less import ParameterLess
+lazy from evotell.controllers.remember import Remember
+lazy from evotell.controllers.surrogate.search import Surrogate
+lazy from evotell.core.arrays import Matrix, Vector
+lazy from evotell.core.reason import Reason
+lazy from evotell.core.space import Space
+lazy from evotell.core.strategy import Strategy
+lazy from evotell.driver.batch import Batch, Candidate
+lazy from evotell.driver.checkpoint import CheckpointError
+lazy from evotell.driver.minimize import maximize, minimize
+lazy from evotell.driver.optimizer import Optimizer
+lazy from evotell.driver.outcome import Constrained
+lazy from evotell.driver.result import Coalescence, Evidence, NoResult, Optimum, Result, Run
+lazy from evotell.spaces.bits import Bits
+lazy from evotell.spaces.box import Box
+lazy from evotell.spaces.lattice import Lattice
+lazy from evotell.spaces.params import Log, Params
+lazy from evotell.spaces.permutations import Permutations
+lazy from evotell.spaces.trees import Formula, Trees
+lazy from evotell.strategies.annealing.search import Annealing
+lazy from evotell.strategies.cma.search import CMAES
+lazy from evotell.strategies.de import DE
+lazy from evotell.strategies.ep import EP
+lazy from evotell.strategies.es import ES
+lazy from evotell.strategies.ga import GA
+lazy from evotell.strategies.gea import GEA
+lazy from evotell.strategies.gp import GP
+lazy from evotell.strategies.local.quasi_newton import QuasiNewton
+lazy from evotell.strategies.local.sweep import Sweep
+lazy from evotell.strategies.p3.search import P3
+lazy from evotell.strategies.steady_state_de import SteadyStateDE
 
 __all__ = [
     "BIPOP",
@@ -63,8 +63,10 @@ __all__ = [
     "Candidate",
     "Chain",
     "CheckpointError",
+    "Coalescence",
     "Constrained",
     "Coupled",
+    "Evidence",
     "Formula",
     "Guarantee",
     "Hop",
@@ -75,6 +77,7 @@ __all__ = [
     "NoResult",
     "Noisy",
     "Optimizer",
+    "Optimum",
     "ParameterLess",
     "Params",
     "Permutations",
@@ -82,6 +85,7 @@ __all__ = [
     "Reason",
     "Remember",
     "Result",
+    "Run",
     "Space",
     "Stall",
     "SteadyStateDE",

@@ -5,9 +5,11 @@ from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domain
 from evotell.core.family import Family, Succession
 from evotell.core.ordering import Population, Score, Scores
+from evotell.core.report import Report
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.core.wrapper import Wrapper
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube, Grid
 from evotell.spaces.permutations import Orders
@@ -28,6 +30,7 @@ __all__ = [
     "Orders",
     "Population",
     "Proposal",
+    "Report",
     "Rows",
     "Score",
     "Scored",
@@ -38,5 +41,6 @@ __all__ = [
     "Stream",
     "Succession",
     "Ticket",
+    "Wrapper",
     "state",
 ]

@@ -15,7 +15,7 @@ import random
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -29,8 +29,6 @@ from evotell.driver.result import NoResult
 
 __all__ = ["CONTRACTS", "check_strategy"]
 
-D = TypeVar("D", bound=Domain)
-X = TypeVar("X")
 
 _BUDGET = 300
 
@@ -42,7 +40,7 @@ class Contract(Protocol):
 
     __name__: str
 
-    def __call__(self, strategy: Strategy[D], space: Space[D, X], /) -> None:
+    def __call__[D: Domain, X](self, strategy: Strategy[D], space: Space[D, X], /) -> None:
         """Raise an AssertionError if it is broken."""
 
 
@@ -51,7 +49,7 @@ def _expect(holds: object, promise: str) -> None:
         raise AssertionError(promise)
 
 
-def _bowl(space: Space[Domain, X]) -> Callable[[X], float]:
+def _bowl[X](space: Space[Domain, X]) -> Callable[[X], float]:
     """An objective for any space: the distance of a point's row from a fixed one."""
     goal = space.domain.points(np.random.default_rng(0).random((1, space.domain.draws)))[0]
     weights = np.sqrt(np.arange(1, len(goal) + 1))
@@ -63,11 +61,11 @@ def _global_generators() -> str:
     return f"{random.getstate()} {np.random.get_state()}"  # noqa: NPY002
 
 
-def _trace(candidates: Iterable[Candidate[X]], space: Space[Domain, X]) -> _Trace:
+def _trace[X](candidates: Iterable[Candidate[X]], space: Space[Domain, X]) -> _Trace:
     return [(candidate.id, space.encode(candidate.x).tobytes()) for candidate in candidates]
 
 
-def _in_batches(opt: Optimizer[X], space: Space[Domain, X], f: Callable[[X], float]) -> _Trace:
+def _in_batches[X](opt: Optimizer[X], space: Space[Domain, X], f: Callable[[X], float]) -> _Trace:
     trace: _Trace = []
     while not opt.done:
         batch = opt.ask()
@@ -78,7 +76,7 @@ def _in_batches(opt: Optimizer[X], space: Space[Domain, X], f: Callable[[X], flo
     return trace
 
 
-def _in_disorder(opt: Optimizer[X], space: Space[Domain, X], rounds: range) -> _Trace:
+def _in_disorder[X](opt: Optimizer[X], space: Space[Domain, X], rounds: range) -> _Trace:
     """Act as workers that finish out of order, and sometimes crash or give up."""
     f, trace = _bowl(space), _Trace()
     for turn in rounds:
@@ -100,13 +98,13 @@ def _in_disorder(opt: Optimizer[X], space: Space[Domain, X], rounds: range) -> _
     return trace
 
 
-def loads_from_its_settings(strategy: Strategy[D], space: Space[D, X], /) -> None:
+def loads_from_its_settings[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """Its settings survive JSON."""
     loaded = Strategy.model_validate_json(strategy.model_dump_json())
     _expect(loaded == strategy, f"{strategy!r} loads as itself, not as {loaded!r}")
 
 
-def keeps_the_budget(strategy: Strategy[D], space: Space[D, X], /) -> None:
+def keeps_the_budget[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """It spends exactly the budget, unless it stops by itself."""
     for budget in (1, 5, 105):
         opt = Optimizer(space, strategy, seed=1, budget=budget)
@@ -115,7 +113,7 @@ def keeps_the_budget(strategy: Strategy[D], space: Space[D, X], /) -> None:
         _expect(asked == budget or opt.result().reason is not Reason.BUDGET, "it spends the budget")
 
 
-def depends_on_the_seed_alone(strategy: Strategy[D], space: Space[D, X], /) -> None:
+def depends_on_the_seed_alone[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """The same seed gives the same run, in either direction, with no use of global generators."""
     f, before = _bowl(space), _global_generators()
     down = _in_batches(Optimizer(space, strategy, seed=2, budget=_BUDGET), space, f)
@@ -124,7 +122,7 @@ def depends_on_the_seed_alone(strategy: Strategy[D], space: Space[D, X], /) -> N
     _expect(before == _global_generators(), "global generators are untouched")
 
 
-def survives_bad_values(strategy: Strategy[D], space: Space[D, X], /) -> None:
+def survives_bad_values[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """Failures and infinities cause no error or warning, and the best is the best told."""
     f, rng, told = _bowl(space), np.random.default_rng(3), list[float]()
 
@@ -139,7 +137,7 @@ def survives_bad_values(strategy: Strategy[D], space: Space[D, X], /) -> None:
     _expect(strategy.noisy or result.f == np.nanmin(told) == f(result.x), "the best is true")
 
 
-def claims_nothing_on_a_plateau(strategy: Strategy[D], space: Space[D, X], /) -> None:
+def claims_nothing_on_a_plateau[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """Equal values end as `flat`, and failures as `all_failed`."""
     if space.domain.cardinality == 1:
         return
@@ -155,7 +153,7 @@ def claims_nothing_on_a_plateau(strategy: Strategy[D], space: Space[D, X], /) ->
     _expect(reason is Reason.ALL_FAILED, "failures end as all_failed")
 
 
-def resumes_bit_for_bit(strategy: Strategy[D], space: Space[D, X], /) -> None:
+def resumes_bit_for_bit[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """Saved and loaded again and again with candidates open, it runs as if it never was."""
     straight = Optimizer(space, strategy, seed=5, budget=_BUDGET)
     resumed = Optimizer(space, strategy, seed=5, budget=_BUDGET)
@@ -181,7 +179,7 @@ CONTRACTS: tuple[Contract, ...] = (
 )
 
 
-def check_strategy(strategy: Strategy[D], space: Space[D, X]) -> None:
+def check_strategy[D: Domain, X](strategy: Strategy[D], space: Space[D, X]) -> None:
     """Check every contract, and raise an AssertionError at the first that is broken."""
     for contract in CONTRACTS:
         contract(strategy, space)

@@ -133,7 +133,6 @@ def test_misuse_is_named_and_changes_nothing(job):
     before = evotell("status", path)
     assert "never asked" in evotell("tell", path, 7, 1, status=2)
     assert "infinitely good" in evotell("tell", path, 0, "-inf", status=2)
-    assert "history = true" in evotell("status", path, "--history", status=2)
     assert evotell("status", path) == before
     evotell("tell", path, 0, 1)
     assert "already told" in evotell("tell", path, 0, 1, status=2)

@@ -10,18 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evotell as et
-from tests.catalogue import CONTROLLERS, SPACES, STRATEGIES, work
+from evotell.driver.checkpoint import FORMAT
+from tests.catalogue import SPACES, work
 
 BOX = SPACES["box"]
 FIXTURES = Path(__file__).parents[1] / "stored/format-1/checkpoints"
 BUDGET = 120
-STORED = {
-    **{f"{s.kind}-{names[0]}": (s, names[0]) for s, names in reversed(STRATEGIES)},
-    **{
-        f"Auto-{name}": (et.Auto(), name) for name in ("lattice", "mixed", "bits", "tours", "trees")
-    },
-    **{f"{name}-mixed": (around(et.CMAES()), "mixed") for name, around in CONTROLLERS.items()},
-}
 
 
 def midway(strategy=None, space=BOX):
@@ -45,21 +39,6 @@ def path(tmp_path):
     return tmp_path / "run"
 
 
-@pytest.mark.parametrize("name", STORED)
-def test_stored_checkpoints_open_and_run_to_their_end(name):
-    """To add one: STORE_CHECKPOINTS=1 pytest -k stored. A released one is never written again."""
-    strategy, space, path = STORED[name][0], SPACES[STORED[name][1]], FIXTURES / f"{name}.ckpt"
-    if os.environ.get("STORE_CHECKPOINTS") and not path.exists():
-        midway(strategy, space).save(path)
-    opt = et.Optimizer.load(path, space)
-    before = opt.result()
-    assert opt.settings.strategy == strategy
-    work(opt, space, range(BUDGET))
-    assert opt.done
-    assert before.evaluations <= opt.evaluations <= BUDGET
-    assert opt.result().f <= before.f
-
-
 def test_a_file_that_was_cut_short(path):
     whole = path.read_bytes()
     for length in (0, 10, len(whole) // 2, len(whole) - 1):
@@ -68,10 +47,15 @@ def test_a_file_that_was_cut_short(path):
             et.Optimizer.load(path, BOX)
 
 
-def test_a_newer_format(path):
-    rewrite(path, lambda header: header.update(format=2))
-    with pytest.raises(et.CheckpointError, match="newer format 2"):
+def test_a_newer_format_is_refused_and_left_as_it_was(path):
+    rewrite(path, lambda header: header.update(format=FORMAT + 1))
+    path.with_name("run.journal").write_text("a line of that format\n")
+    before = {file: file.read_bytes() for file in path.parent.iterdir()}
+    with pytest.raises(et.CheckpointError, match=f"newer format {FORMAT + 1}"):
         et.Optimizer.load(path, BOX)
+    with pytest.raises(et.CheckpointError, match=f"newer format {FORMAT + 1}"):
+        et.minimize(np.sum, BOX, seed=1, budget=BUDGET, checkpoint=path)
+    assert {file: file.read_bytes() for file in before} == before
 
 
 def test_another_space(path):

@@ -121,7 +121,7 @@ def test_discrete_and_integer_variables():
         "n": ContinuousVariable(domain=[0.5, 3], dtype="int"),
     }
     gen = generator(variables=variables)
-    space = gen._supply.space
+    space = gen._runs.space
     assert space.fingerprint().startswith("size in {0.5, 1, 8, 64, 512}; kind in {'a', 'b', None}")
     assert space.domain.unordered.tolist() == [False, True, False]
     points = gen.suggest(300)

@@ -16,7 +16,7 @@ def cities(count):
 def test_a_length_is_the_sum_of_a_round_trips_legs(count):
     points = cities(count)
     tours = np.random.default_rng(0).random((3, count)).argsort()
-    expected = [sum(map(math.dist, points[t], points[np.roll(t, 1)])) for t in tours]
+    expected = [sum(map(math.dist, points[t], points[np.roll(t, 1)], strict=False)) for t in tours]
     assert TSP(points)(tours) == pytest.approx(expected)
     assert TSP(points)(tours[0].astype(np.uint16)) == pytest.approx(expected[0])
 

@@ -1,7 +1,7 @@
 import enum
 import math
 import pickle
-from typing import Annotated, Literal, NewType
+from typing import Annotated, Literal, NewType, TypeAliasType
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,6 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from typing_extensions import TypeAliasType
 
 import evotell as et
 from evotell.spaces.params import Log, Params
@@ -198,7 +197,7 @@ def test_a_field_that_cannot_be_searched_is_refused_by_name(annotation, default,
 
 def test_what_is_not_a_model_with_parameters_is_refused():
     class Loop(BaseModel):
-        again: "Loop"
+        again: Loop
 
     with pytest.raises(TypeError, match=r"subclass of pydantic\.BaseModel"):
         Params(Ordered(low=0, high=1))

@@ -19,7 +19,7 @@ from evotell.spaces.trees.subtrees import graft, subtree_sizes
 Length = NewType("Length", NDArray[np.float64])
 
 
-def gate(on: NDArray[np.bool_], value: "et.Vector[np.float64]") -> NDArray[np.float64]:
+def gate(on: NDArray[np.bool_], value: et.Vector[np.float64]) -> NDArray[np.float64]:
     return on * value
 
 

@@ -12,6 +12,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 import evotell as et
+from evotell.core.built_in import HOME, is_built_in, load_built_ins
+from evotell.core.config import _KINDS
+from evotell.core.state import _CLASSES
 from tests import catalogue
 
 Unit = Annotated[float, Field(ge=0, le=1)]
@@ -106,9 +109,23 @@ def contents(opt):
     except et.NoResult as error:
         found = {"reason": error.reason, "errors": opt.errors}
     else:
-        found = {
-            field.name: plain(described(getattr(result, field.name)))
-            for field in attrs.fields(et.Result)
-        }
+        names = (field.name.removeprefix("_") for field in attrs.fields(et.Result))
+        found = {name: plain(described(getattr(result, name))) for name in names}
     pending = [[c.id, c.seed, plain(described(c.x))] for c in opt.pending()]
     return json.loads(json.dumps({"result": found, "pending": pending}, default=str))
+
+
+def space_of(path):
+    """A checkpoint's name ends in that of its space."""
+    return SPACES[path.stem.partition("-")[2]]
+
+
+def classes():
+    """The fields of today's state classes and settings, by their labels and kinds."""
+    load_built_ins()
+    state = {name: homes[HOME] for name, homes in _CLASSES.items() if HOME in homes}
+    kinds = {c.kind: c for c in _KINDS.values() if is_built_in(c) and not c.__abstractmethods__}
+    return {
+        "state": {name: list(attrs.fields_dict(state[name])) for name in sorted(state)},
+        "settings": {kind: list(kinds[kind].model_fields) for kind in sorted(kinds)},
+    }

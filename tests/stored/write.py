@@ -1,12 +1,15 @@
-"""Stores runs with a release, for every later one to open: `python -m tests.stored.write`.
+"""Stores runs for every later release to open: `python -m tests.stored.write`.
 
-It adds what the folder of today's format lacks, and never writes a file again.
+Run it with a release, once. It adds what the folder of today's format lacks, and never writes a
+run again. With the argument `classes` it only lists today's classes, as long as no release has
+that format.
 """
 
 import itertools
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -19,8 +22,8 @@ import evotell as et
 from evotell.core.codec import encode
 from evotell.driver.checkpoint import FORMAT
 from evotell.driver.loop import store
-from tests.catalogue import bowl
-from tests.stored.runs import CALL, KILLED, SPACES, contents, rough
+from tests.catalogue import CONTROLLERS, STRATEGIES, bowl, work
+from tests.stored.runs import CALL, KILLED, SPACES, classes, contents, rough, space_of
 
 FOLDER = Path(__file__).with_name(f"format-{FORMAT}")
 
@@ -70,6 +73,11 @@ def done(opt):
     return opt.done
 
 
+MIDWAY = [
+    *((strategy, spaces[0]) for strategy, spaces in STRATEGIES),
+    *((et.Auto(), space) for space in ("lattice", "mixed", "bits", "tours", "trees")),
+    *((around(et.CMAES()), "mixed") for around in CONTROLLERS.values()),
+]
 _COUPLED = et.Coupled(inner=et.GEA(), replicas=3)
 _SCOUTED = et.Coupled(inner=et.GEA(), replicas=et.Guarantee(fraction=0.5, confidence=0.8))
 CHECKPOINTS = {
@@ -124,10 +132,6 @@ race = { kind = "ParameterLess", inner = { kind = "GA" } }
 kind = "Rastrigin"
 dim = 2
 """
-
-
-def space_of(path):
-    return SPACES[path.stem.partition("-")[2]]
 
 
 def write_checkpoint(path, strategy, objective, due, settings):
@@ -189,9 +193,21 @@ def write_study(folder):
     (folder / "study.toml").write_text(STUDY)
 
 
+def write_classes():
+    FOLDER.mkdir(exist_ok=True)
+    text = json.dumps(classes(), indent=2)
+    lines = re.sub(r"\[[^]]*]", lambda listed: json.dumps(json.loads(listed[0])), text)
+    (FOLDER / "classes.json").write_text(f"{lines}\n")
+
+
 def main():
     for name in ("checkpoints", "killed"):
         (FOLDER / name).mkdir(parents=True, exist_ok=True)
+    for strategy, space in MIDWAY:
+        if not (path := FOLDER / f"checkpoints/{strategy.kind}-{space}.ckpt").exists():
+            opt = et.Optimizer(SPACES[space], strategy, seed=1, budget=120)
+            work(opt, SPACES[space], range(8))
+            opt.save(path)
     for name, case in CHECKPOINTS.items():
         if not (path := FOLDER / f"checkpoints/{name}.ckpt").exists():
             write_checkpoint(path, *case)
@@ -210,4 +226,10 @@ def main():
 
 
 if __name__ == "__main__":
-    run_until_killed(sys.argv[1]) if sys.argv[1:] else main()
+    match sys.argv[1:]:
+        case []:
+            main()
+        case ["classes"]:
+            write_classes()
+        case [name]:
+            run_until_killed(name)

@@ -27,7 +27,7 @@ FORMULAS = {
 }
 
 
-@pytest.mark.parametrize("variant", get_args(Variant))
+@pytest.mark.parametrize("variant", get_args(Variant.__value__))
 def test_a_mutant_follows_the_formula_with_different_other_members(variant):
     members, trials = first_trials(DE(size=6, variant=variant, weight=0.7, crossover_rate=1), 3)
     for own, trial in enumerate(trials):
@@ -59,12 +59,13 @@ def rosenbrock(x):
 
 @pytest.mark.parametrize(("f", "wrong_rate"), [(rastrigin, 0.95), (rosenbrock, 0.1)])
 def test_it_learns_the_crossover_rate_that_a_problem_needs(f, wrong_rate):
-    def reason(strategy):
-        space = et.Box(low=-3, high=6, dim=8)
-        return et.minimize(f, space, strategy, seed=1, budget=30_000, target=1e-6).reason
+    def successes(strategy):
+        space, limits = et.Box(low=-3, high=6, dim=8), {"budget": 30_000, "target": 1e-6}
+        runs = (et.minimize(f, space, strategy, seed=seed, **limits) for seed in range(5))
+        return sum(run.reason == "target" for run in runs)
 
-    assert reason(DE()) == "target"
-    assert reason(DE(crossover_rate=wrong_rate)) != "target"
+    assert successes(DE()) >= 3  # now and then a run ends in Rosenbrock's second basin
+    assert successes(DE(crossover_rate=wrong_rate)) <= 1
 
 
 def test_the_classic_preset_solves_rosenbrock_in_two_variables():

@@ -1,8 +1,8 @@
 """The `evotell` command."""
 
+lazy from evotell.cli.app import app
+
 
 def main() -> None:
     """Run the command that the process's arguments name."""
-    from evotell.cli.app import app
-
     app(prog_name="evotell")

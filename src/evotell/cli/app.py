@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, ParamSpec
+from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
 from evotell.cli import jobs, studies
 from evotell.cli.files import UsageError
 from evotell.driver.checkpoint import CheckpointError
-
-P = ParamSpec("P")
 
 app: typer.Typer = typer.Typer(
     no_args_is_help=True,
@@ -22,8 +21,6 @@ app: typer.Typer = typer.Typer(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"evotell {version('evotell')}")
         raise typer.Exit
 
@@ -43,7 +40,7 @@ def _explain(error: Exception) -> str:
     return str(error)
 
 
-def register(command: Callable[P, None], *, ignore_unknown_options: bool = False) -> None:
+def register[**P](command: Callable[P, None], *, ignore_unknown_options: bool = False) -> None:
     """Add a command, under the function's name. Mistakes end it with a message and status 2."""
 
     @wraps(command)

@@ -86,7 +86,7 @@ class Command:
                 if line.startswith("{")
                 else {"value": float(line)}
             )
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             told = {}
         match told:
             case {"value": float(value), "violation": float(violation)} if len(told) == 2:

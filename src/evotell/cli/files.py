@@ -3,12 +3,9 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
-
-M = TypeVar("M", bound=BaseModel)
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
@@ -24,7 +21,7 @@ class UsageError(Exception):
     """A mistake in what a command was given. It is shown as a message, with no traceback."""
 
 
-def read_toml(path: Path, model: type[M]) -> M:
+def read_toml[M: BaseModel](path: Path, model: type[M]) -> M:
     """The settings in a UTF-8 file of at most a megabyte.
 
     Raises:

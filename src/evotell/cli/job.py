@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, ClassVar, Self, TypeAlias
+from typing import Annotated, ClassVar, Self
 
 import attrs
 from pydantic import (
@@ -26,7 +26,7 @@ from evotell.driver.optimizer import Optimizer
 from evotell.spaces.params.axes import Axis, Choices, LogSteps, Reals, Steps, exact
 from evotell.spaces.params.named import Named
 
-Point: TypeAlias = Mapping[str, object]
+type Point = Mapping[str, object]
 
 MAX_PARAMETERS = 1000
 MAX_WORKERS = 1024
@@ -51,9 +51,9 @@ def _choice(value: object) -> object:
     raise ValueError(f"should be text, a finite number, true or false, got {value!r:.60}")
 
 
-Whole: TypeAlias = Annotated[int, BeforeValidator(_whole)]
-Text: TypeAlias = Annotated[str, AfterValidator(_text)]
-Choice: TypeAlias = Annotated[object, PlainValidator(_choice)]
+type Whole = Annotated[int, BeforeValidator(_whole)]
+type Text = Annotated[str, AfterValidator(_text)]
+type Choice = Annotated[object, PlainValidator(_choice)]
 
 
 class _Table(BaseModel):

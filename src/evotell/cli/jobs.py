@@ -7,7 +7,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
+lazy from concurrent.futures import BrokenExecutor
 
 import numpy as np
 import typer
@@ -19,9 +20,12 @@ from evotell.driver.batch import Batch
 from evotell.driver.loop.store import open_store, read_store
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult, Result
+lazy from evotell.cli.command import Command, CommandError
+lazy from evotell.driver.minimize import maximize, minimize
 
-JobFile: TypeAlias = Annotated[Path, typer.Argument(metavar="JOB", help="The job's TOML file.")]
-Id: TypeAlias = Annotated[int, typer.Argument(metavar="ID", help="The id that `ask` gave.")]
+# typer does not look into a `type` alias.
+JobFile = Annotated[Path, typer.Argument(metavar="JOB", help="The job's TOML file.")]
+Id = Annotated[int, typer.Argument(metavar="ID", help="The id that `ask` gave.")]
 
 _PATIENCE = 60
 """The seconds to wait for other commands that are using the checkpoint."""
@@ -29,11 +33,6 @@ _PATIENCE = 60
 
 def run(path: JobFile) -> None:
     """Run the job's command on candidates until the run ends. Run again, it resumes."""
-    from concurrent.futures import BrokenExecutor
-
-    from evotell.cli.command import Command, CommandError
-    from evotell.driver.minimize import maximize, minimize
-
     job = read_job(path)
     settings = job.settings
     try:
@@ -102,17 +101,17 @@ def cancel(path: JobFile, identity: Id) -> None:
 
 def status(
     path: JobFile,
-    history: Annotated[bool, typer.Option("--history", help="List every evaluation.")] = False,
+    history: Annotated[
+        bool, typer.Option("--history", help="List the record of evaluations.")
+    ] = False,
 ) -> None:
     """Show the best so far and the candidates that are out, even while `run` is at work."""
     job = _begun(path)
-    if history and not job.settings.history:
-        raise UsageError(f"{path}: history: --history needs a run that began with history = true")
-    books = read_store(job.checkpoint, job.space, job.optimizer)
-    if not books.optimizer.done:
-        books.tell_held()
-    pending = _candidates(books.optimizer.pending())
-    _print(_standing(books.optimizer, history=history) | {"pending": pending})
+    results = read_store(job.checkpoint, job.space, job.optimizer)
+    if not results.optimizer.done:
+        results.tell_held()
+    pending = _candidates(results.optimizer.pending())
+    _print(_standing(results.optimizer, history=history) | {"pending": pending})
 
 
 def _runnable(job: Job) -> list[str]:
@@ -162,7 +161,7 @@ def _standing(optimizer: Optimizer[Point], *, history: bool = False) -> dict[str
             **counts,
             "errors": optimizer.errors,
         }
-    if not (history and result.history):
+    if not history:
         return _outcome(result)
     columns = {
         name: list(map(_finite, column.tolist())) if isinstance(column, np.ndarray) else column

@@ -11,6 +11,11 @@ import typer
 
 from evotell.cli.files import UsageError
 from evotell.core.extras import needs_extra
+lazy from evotell.cli.study_file import read_study
+lazy from evotell.problems import TSPLIBError
+lazy from evotell.studies import StudyError, cftp
+lazy from evotell.studies.report import overview, write_report
+lazy from evotell.studies.thesis import grid, reproduction
 
 Workers = Annotated[int, typer.Option(min=1, max=1024, help="How many processes to use.")]
 
@@ -30,9 +35,6 @@ def study(
     workers: Workers = 1,
 ) -> None:
     """Compare strategies on problems over many seeds. Run it again to resume."""
-    from evotell.cli.study_file import read_study
-    from evotell.studies.report import overview, write_report
-
     folder = out or file.with_name(f"{file.stem}-results")
     with _resumable(folder):
         trials = read_study(file).run(folder, workers=workers, progress=True)
@@ -63,9 +65,6 @@ def reproduce(
     workers: Workers = 1,
 ) -> None:
     """Run a paper's experiments, and write its tables and figures. Run it again to resume."""
-    from evotell.studies import cftp
-    from evotell.studies.thesis import grid, reproduction
-
     if paper is Paper.CFTP and (tsplib or report_only):
         raise UsageError("--tsplib and --report-only are for the thesis alone")
     if paper is Paper.THESIS and quick == bool(tsplib):
@@ -103,8 +102,6 @@ def _can_draw() -> bool:
 
 @contextmanager
 def _resumable(folder: Path) -> Iterator[None]:
-    from evotell.problems import TSPLIBError
-    from evotell.studies import StudyError
 
     try:
         yield

@@ -1,14 +1,7 @@
 """The default strategy."""
 
-from typing import TypeVar, cast
+from typing import cast
 
-from evotell.controllers.agreement.search import Agreement
-from evotell.controllers.chain import Chain
-from evotell.controllers.hop import Hop
-from evotell.controllers.ipop import IPOP
-from evotell.controllers.kick import Kick
-from evotell.controllers.remember import Remember
-from evotell.controllers.surrogate.search import Surrogate
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import AnySearch, Setup, Strategy
@@ -17,16 +10,21 @@ from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 from evotell.spaces.trees.grammar import Grammar
-from evotell.strategies.annealing.search import Annealing
-from evotell.strategies.cma.search import CMAES
-from evotell.strategies.ga import GA
-from evotell.strategies.gp import GP
-from evotell.strategies.local.quasi_newton import QuasiNewton
-from evotell.strategies.local.sweep import Sweep
-from evotell.strategies.p3.search import P3
-
-D = TypeVar("D", bound=Domain)
-X = TypeVar("X")
+lazy from evotell.controllers.agreement.search import Agreement
+lazy from evotell.controllers.chain import Chain
+lazy from evotell.controllers.hop import Hop
+lazy from evotell.controllers.ipop import IPOP
+lazy from evotell.controllers.kick import Kick
+lazy from evotell.controllers.remember import Remember
+lazy from evotell.controllers.surrogate.search import Surrogate
+lazy from evotell.strategies.annealing.search import Annealing
+lazy from evotell.strategies.cma.search import CMAES
+lazy from evotell.strategies.ga import GA
+lazy from evotell.strategies.gea import GEA
+lazy from evotell.strategies.gp import GP
+lazy from evotell.strategies.local.quasi_newton import QuasiNewton
+lazy from evotell.strategies.local.sweep import Sweep
+lazy from evotell.strategies.p3.search import P3
 
 _MODELLED = 12  # variables; the time of a fit grows with their sixth power
 _LOCAL = 500
@@ -41,7 +39,7 @@ class Auto(Strategy[Domain]):
     self_stop: bool = True
     """Whether it ends as `agreed`, once independent runs have found the same best."""
 
-    def plan(self, space: Space[D, X], /) -> Strategy[D]:
+    def plan[D: Domain, X](self, space: Space[D, X], /) -> Strategy[D]:
         """The strategy that it runs on a space, to print, copy or alter."""
         return self._plan(space.domain)
 
@@ -64,9 +62,11 @@ class Auto(Strategy[Domain]):
         elif isinstance(domain, Orders):
             whole = IPOP(inner=Annealing(), growth=1)  # a run may cool before the budget is spent
             plan = Agreement(inner=Annealing(self_stop=True)) if runs else whole
-        else:
+        elif isinstance(domain, Grammar):
             # Many formulas fit equally well, so runs that agree would prove little.
             plan = IPOP(inner=GP(), growth=1)
+        else:
+            plan = IPOP(inner=GEA())
         strategy = cast("Strategy[Domain]", plan)
         return Remember(inner=strategy) if tiny else strategy
 
@@ -100,5 +100,14 @@ def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
 
 
 def _under_noise(domain: Domain) -> Strategy[Domain]:
-    inner = CMAES() if isinstance(domain, Cube) else GP() if isinstance(domain, Grammar) else GA()
+    inner: object
+    match domain:
+        case Cube():
+            inner = CMAES()
+        case BitStrings() | Orders():
+            inner = GA()
+        case Grammar():
+            inner = GP()
+        case _:
+            inner = GEA()
     return IPOP(inner=cast("Strategy[Domain]", inner))

@@ -1,7 +1,5 @@
 """Restarts that alternate between large and small populations (N. Hansen, 2009)."""
 
-from typing import TypeVar
-
 import attrs
 from pydantic import Field
 
@@ -12,8 +10,6 @@ from evotell.core.family import Family, Succession
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, DomainT, Setup
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 
 class BIPOP(Controller[DomainT]):
@@ -31,7 +27,7 @@ class BIPOP(Controller[DomainT]):
 
 
 @state
-class BIPOPSearch(Succession[D]):
+class BIPOPSearch[D: Domain](Succession[D]):
     """The runs of the two regimes."""
 
     recipe: BIPOP[D]

@@ -1,7 +1,5 @@
 """Strategies in turn, each starting from what the earlier ones found."""
 
-from typing import TypeVar
-
 import attrs
 from pydantic import Field
 
@@ -13,8 +11,6 @@ from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, DomainT, Setup, Strategy
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 
 class Chain(Strategy[DomainT]):
@@ -35,7 +31,7 @@ class Chain(Strategy[DomainT]):
 
 
 @state
-class ChainSearch(Succession[D]):
+class ChainSearch[D: Domain](Succession[D]):
     """The stage that is running, and how the one with the best point ended."""
 
     recipe: Chain[D]

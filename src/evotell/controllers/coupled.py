@@ -1,6 +1,6 @@
 """Stopping by sampled coupling from the past: replicas share their randomness until they merge."""
 
-from typing import Annotated, Generic, TypeVar, cast
+from typing import Annotated, cast
 
 import attrs
 from pydantic import Field
@@ -20,8 +20,6 @@ from evotell.core.report import CoalescenceRecord, Report
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Search, Setup
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 MAX_REPLICAS = 10_000
 _MAX_NUMBERS = 200_000_000
@@ -87,7 +85,7 @@ class Coupled(Controller[DomainT]):
 
 
 @state
-class Coupling(Search[None], Generic[D]):
+class Coupling[D: Domain](Search[None]):
     """Takes the replicas through the clock's steps together."""
 
     recipe: Coupled[D]

@@ -1,7 +1,6 @@
 """Restarts with a growing population (A. Auger and N. Hansen, 2005), around any strategy."""
 
 from collections import Counter
-from typing import TypeVar
 
 from pydantic import Field
 
@@ -13,8 +12,6 @@ from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, DomainT, Setup
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 RESTARTS_WITHOUT_BUDGET = 9
 
@@ -69,7 +66,7 @@ def may_restart(done: int, limit: int | None, setup: Setup) -> bool:
 
 
 @state
-class IPOPSearch(Succession[D]):
+class IPOPSearch[D: Domain](Succession[D]):
     """The runs, and the size of the next."""
 
     recipe: IPOP[D]

@@ -1,6 +1,6 @@
 """The parameter-less race of populations (G. Harik and F. Lobo, 1999), around any strategy."""
 
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import ClassVar, Literal
 
 import attrs
 from pydantic import Field
@@ -25,8 +25,6 @@ from evotell.core.strategy import (
 )
 from evotell.core.stream import Stream
 
-D = TypeVar("D", bound=Domain)
-
 _BASE = 4
 
 
@@ -43,7 +41,7 @@ class ParameterLess(Controller[DomainT]):
     """Once so many have run, it ends as `undecided`. By default it runs to the budget, or 10."""
 
     @staticmethod
-    def thesis(inner: Strategy[D], size: int | None = None) -> "ParameterLess[D]":
+    def thesis[D: Domain](inner: Strategy[D], size: int | None = None) -> ParameterLess[D]:
         """The race as published, and as the thesis on population sizes ran it."""
         return ParameterLess(inner=inner, size=size, compare="means")
 
@@ -53,7 +51,7 @@ class ParameterLess(Controller[DomainT]):
 
 
 @state
-class Race(Search[Ticket], Generic[D]):
+class Race[D: Domain](Search[Ticket]):
     """The populations, from the smallest, and the base-4 counter that says whose turn it is."""
 
     overlap: ClassVar[bool] = True
@@ -130,6 +128,10 @@ class Race(Search[Ticket], Generic[D]):
             del self.standings[self.family.live.index(child)]
             self.family.retire(child, outcome)
         self.counter, self.asked = 1, 0
+
+    def learn(self, scored: Population, /) -> None:
+        """Pass others' results to every population."""
+        self.family.learn(scored)
 
     def population(self) -> Population:
         """The members of the leading population."""

@@ -1,18 +1,15 @@
 """A memory of results, around any strategy."""
 
-from typing import ClassVar
-
 from evotell.controllers.pool import Pool
-from evotell.core.arrays import Floats
 from evotell.core.child import Child
 from evotell.core.domain import Domain
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.recall import Recall
-from evotell.core.report import Report
 from evotell.core.state import state
-from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Search, Setup
+from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Setup
 from evotell.core.stream import Stream
+from evotell.core.wrapper import Wrapper
 
 _MAX_REPEATS = 100_000  # known points in a row
 
@@ -32,12 +29,9 @@ class Remember(Controller[DomainT]):
 
 
 @state
-class RememberSearch(Search[Pool]):
+class RememberSearch(Wrapper[Pool]):
     """An inner search, and the results that it has been told."""
 
-    overlap: ClassVar[bool] = True
-
-    inner: Child
     domain: Domain
     recall: Recall
     endless: bool
@@ -66,14 +60,7 @@ class RememberSearch(Search[Pool]):
             return Reason.STAGNATED
         return self.inner.verdict() if self.endless else self.inner.reason
 
-    def population(self) -> Population:
-        """The inner search's members."""
-        return self.inner.search.population()
-
-    def shape(self) -> Floats | None:
-        """What the inner search has learnt of its basin."""
-        return self.inner.search.shape()
-
-    def report(self) -> Report:
-        """The inner search's report, which counts the points that were looked up too."""
-        return self.inner.search.report()
+    def learn(self, scored: Population, /) -> None:
+        """Remember others' results, and pass them on."""
+        self.recall.add(self.domain, scored)
+        super().learn(scored)

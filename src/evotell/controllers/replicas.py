@@ -1,7 +1,6 @@
 """The replicas of `Coupled`: when two are one, and when all agree."""
 
 import math
-from typing import Generic, TypeVar
 
 import attrs
 
@@ -15,8 +14,6 @@ from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import Strategy
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 _HOPELESS = 32
 """How many times as long as it took to find its best a replica may go on without a better one."""
@@ -34,7 +31,7 @@ class Stay:
 
 
 @state
-class Replicas(Generic[D]):
+class Replicas[D: Domain]:
     """Runs of one strategy, all at the same step. Of those that have become equal, one is live."""
 
     family: Family[D]
@@ -51,7 +48,7 @@ class Replicas(Generic[D]):
         """Those that still differ."""
         return self.family.live
 
-    def reborn(self, inner: Strategy[D], starts: list[Population], births: Stream) -> "Replicas[D]":
+    def reborn(self, inner: Strategy[D], starts: list[Population], births: Stream) -> Replicas[D]:
         """New replicas, one from each set of known points. They are the same every time."""
         domain, setup = self.family.domain, self.family.setup
         family = Family(domain, setup, births, evaluations=self.family.evaluations)

@@ -3,10 +3,8 @@
 import threading
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from threadpoolctl import LibController
+lazy from threadpoolctl import LibController, ThreadpoolController
 
 _TOO_SMALL_TO_SPREAD = 50_000  # multiplications
 _NOTHING = nullcontext()
@@ -36,7 +34,6 @@ class _OneCore:
 
 
 @cache
-def _libraries() -> "list[LibController]":
-    from threadpoolctl import ThreadpoolController
+def _libraries() -> list[LibController]:
 
     return ThreadpoolController().select(user_api="blas").lib_controllers

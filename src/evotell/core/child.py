@@ -1,7 +1,5 @@
 """The handle through which the driver and every controller hold a search."""
 
-from typing import TypeVar
-
 from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Population, Score, Scores
@@ -9,8 +7,6 @@ from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 _MAX_IDLE_STEPS = 100_000
 
@@ -35,7 +31,7 @@ class Child:
     best_row: Rows | None = None
 
     @staticmethod
-    def start(strategy: Strategy[D], domain: D, setup: Setup, stream: Stream) -> "Child":
+    def start[D: Domain](strategy: Strategy[D], domain: D, setup: Setup, stream: Stream) -> Child:
         """Begin a run of a strategy."""
         search = strategy.start(domain, setup, stream)
         stops_itself = type(search).stop is not Search.stop
@@ -44,7 +40,7 @@ class Child:
             search, strategy.kind, setup.size, patience, stream.child(2**63), search.stop()
         )
 
-    def step(self, stream: Stream) -> "Proposal[Ticket] | None":
+    def step(self, stream: Stream) -> Proposal[Ticket] | None:
         """The search's next proposal, even an empty one. None if it must wait, or has ended."""
         if self.reason or (self.open and not self.search.overlap):
             return None
@@ -59,7 +55,7 @@ class Child:
         self.open += 1
         return Proposal(proposal.rows, Ticket(self, proposal.note, self.tells))
 
-    def ask(self, stream: Stream) -> "Proposal[Ticket] | None":
+    def ask(self, stream: Stream) -> Proposal[Ticket] | None:
         """The next proposal that has something to evaluate."""
         for _ in range(_MAX_IDLE_STEPS):
             proposal = self.step(stream)
@@ -68,6 +64,12 @@ class Child:
             proposal.note.tell(proposal.rows, Scores.repeat(FAILED, 0))
         raise RuntimeError(f"{self.kind} made {_MAX_IDLE_STEPS:,} empty proposals in a row")
 
+    def learn(self, scored: Population) -> None:
+        """Pass on others' results, unless it has ended. They do not count as its own."""
+        if len(scored) and not self.reason:
+            self.search.learn(scored)
+            self.reason = self.search.stop()
+
     def verdict(self) -> Reason | None:
         """The search's own reason to stop or, if it has no rule, whether it has stagnated.
 
@@ -75,7 +77,7 @@ class Child:
         time before, so that a slow search is given longer.
         """
         if self.patience is None:
-            return self.reason
+            return self.reason or self.search.stalled()
         waited = self.evaluations - self.improved_at
         return Reason.STAGNATED if waited > max(self.patience, self.improved_at // 2) else None
 
@@ -110,4 +112,7 @@ class Ticket:
 
     def origin(self) -> Child:
         """The innermost run that the proposal came from."""
-        return self.note.origin() if isinstance(self.note, Ticket) else self.child
+        ticket = self
+        while type(ticket.note) is Ticket:
+            ticket = ticket.note
+        return ticket.child

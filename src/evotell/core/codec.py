@@ -7,20 +7,25 @@ the order met, and later mentions are `["same", number]`.
 
 import math
 from collections import deque
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
 
 from evotell.core.arrays import Rows
+from evotell.core.built_in import HOME
 from evotell.core.config import Config
 from evotell.core.ordering import Score
 from evotell.core.reason import Reason
 from evotell.core.state import find_class, label
 
-Tree: TypeAlias = Any
+type Tree = Any
 """Parsed JSON."""
+type Fields = dict[str, Any]
+"""Those of a stored object, by name."""
+type Upgrade = Callable[[Fields], object]
+"""Changes stored fields in place, or returns what stands in for their object."""
 
 _NUMERIC = "biufc"
 
@@ -31,9 +36,19 @@ def encode(value: object, given: Iterable[object] = ()) -> tuple[Tree, bytes]:
     return encoder.encode(value), bytes(encoder.block)
 
 
-def decode(tree: Tree, block: bytes, given: Iterable[object] = ()) -> object:
-    """Rebuild what `encode` flattened, from classes that are already imported."""
-    return _Decoder(block, given).decode(tree)
+def decode(
+    tree: Tree,
+    block: bytes,
+    given: Iterable[object] = (),
+    upgrades: Sequence[Mapping[str, Upgrade]] = (),
+) -> tuple[object, list[object]]:
+    """Rebuild what `encode` flattened, from classes that are already imported.
+
+    Each built-in class goes through the upgrades that are listed under its label, in their order.
+    Whatever those put in an object's place is listed beside the result.
+    """
+    decoder = _Decoder(block, given, upgrades)
+    return decoder.decode(tree), decoder.substitutes
 
 
 class _Encoder:
@@ -54,7 +69,7 @@ class _Encoder:
             case np.generic():
                 return ["scalar", *self.array(np.asarray(value))]
             case Config():
-                return ["config", value.model_dump(mode="json")]
+                return ["config", value.model_dump(mode="json", context=HOME)]
             case tuple() if type(value) is tuple:
                 return ["tuple", *self.each(value)]
         if id(value) in self.numbers:
@@ -70,8 +85,8 @@ class _Encoder:
             return [cls.__name__, *self.each(value)]
         if cls is deque:
             return ["deque", value.maxlen, *self.each(value)]
-        if cls is dict:
-            return ["dict", *map(self.each, value.items())]
+        if cls in (dict, frozendict):
+            return [cls.__name__, *map(self.each, value.items())]
         if not attrs.has(cls) or find_class(*label(cls)) is None:
             raise TypeError(
                 f"cannot save a {cls.__qualname__}: state holds only numbers, text, arrays, "
@@ -94,10 +109,13 @@ class _Encoder:
 
 
 class _Decoder:
-    def __init__(self, block: bytes, given: Iterable[object]) -> None:
-        self.block = block
+    def __init__(
+        self, block: bytes, given: Iterable[object], upgrades: Sequence[Mapping[str, Upgrade]]
+    ) -> None:
+        self.block, self.upgrades = block, upgrades
         self.offset = 0
         self.objects = list(given)
+        self.substitutes: list[object] = []
 
     def decode(self, tree: Tree) -> Any:
         match tree:
@@ -138,22 +156,35 @@ class _Decoder:
             case ["dict", *pairs]:
                 self.objects.append(value := {})
                 value.update((self.decode(key), self.decode(item)) for key, item in pairs)
+            case ["frozendict", *pairs]:
+                self.objects.append(None)
+                number = len(self.objects) - 1
+                value = frozendict((self.decode(key), self.decode(item)) for key, item in pairs)
+                self.objects[number] = value
             case ["state", str(home), str(name), dict(fields)]:
                 value = self.state(home, name, fields)
             case _:
                 raise ValueError(f"unknown entry {tree!r:.60}")
         return value
 
-    def state(self, home: str, name: str, fields: dict[str, Tree]) -> object:
+    def state(self, home: str, name: str, trees: dict[str, Tree]) -> object:
         cls = find_class(home, name)
-        if cls is None:
+        upgrades = [listed[name] for listed in self.upgrades if home == HOME and name in listed]
+        if cls is None and not upgrades:
             raise ValueError(f"it holds a {name}, from {home}: import that class before loading")
-        if differing := fields.keys() ^ attrs.fields_dict(cls).keys():
-            raise ValueError(f"the saved {name} differs from today's in {sorted(differing)}")
-        value: object = object.__new__(cls)
+        number = len(self.objects)
+        value: object = object.__new__(cls or object)
         self.objects.append(value)
-        for field, tree in fields.items():
-            object.__setattr__(value, field, self.decode(tree))
+        fields = {field: self.decode(tree) for field, tree in trees.items()}
+        for upgrade in upgrades:
+            if (substitute := upgrade(fields)) is not None:
+                self.objects[number] = substitute
+                self.substitutes.append(substitute)
+                return substitute
+        if differing := fields.keys() ^ (attrs.fields_dict(cls) if cls else {}).keys():
+            raise ValueError(f"the saved {name} differs from today's in {sorted(differing)}")
+        for field, member in fields.items():
+            object.__setattr__(value, field, member)
         return value
 
     def array(self, kind: str, shape: list[int], order: Tree, offset: int) -> Rows:

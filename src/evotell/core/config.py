@@ -7,27 +7,33 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     ModelWrapValidatorHandler,
+    SerializationInfo,
     model_serializer,
     model_validator,
 )
 
-_KINDS: dict[str, type["Config"]] = {}
+from evotell.core.built_in import HOME, is_built_in, load_built_ins
+
+_KINDS: dict[str, type[Config]] = {}
+"""By the key of each kind. A built-in one is also there as `evotell.Kind`, which nothing hides."""
 
 
 def _key(kind: str) -> str:
     return kind.casefold().replace("_", "").replace("-", "")
 
 
-def is_built_in(cls: type) -> bool:
-    """Whether a class is one of this library's."""
-    return cls.__module__.partition(".")[0] == "evotell"
+def _find(kind: str) -> type[Config] | None:
+    if _key(kind) not in _KINDS:
+        load_built_ins()
+    return _KINDS.get(_key(kind))
 
 
 class Config(BaseModel):
     """The base of strategies and operators.
 
     Defining a subclass makes it loadable: `Strategy.model_validate({"kind": "GA", "size": 40})`
-    gives `GA(size=40)`. The kind is the class's name, unless the class sets `kind` itself.
+    gives `GA(size=40)`. The kind is the class's name, unless the class sets `kind` itself. A
+    kind of your own hides a built-in one of the same name.
     """
 
     model_config: ClassVar[ConfigDict] = ConfigDict(
@@ -40,17 +46,17 @@ class Config(BaseModel):
     def __pydantic_init_subclass__(cls, **kwargs: object) -> None:
         super().__pydantic_init_subclass__(**kwargs)
         cls.kind = vars(cls).get("kind", cls.__name__)
-        taken = _KINDS.get(_key(cls.kind))
-        if taken is not None and is_built_in(taken) and taken.__module__ != cls.__module__:
-            raise TypeError(
-                f"the kind {cls.kind!r} belongs to evotell's {taken.__name__}: "
-                f'rename the class, or give it a line such as kind = "My{cls.kind}"'
-            )
-        _KINDS[_key(cls.kind)] = cls
+        if is_built_in(cls):
+            _KINDS[_key(f"{HOME}.{cls.kind}")] = cls
+            _KINDS.setdefault(_key(cls.kind), cls)
+        else:
+            _KINDS[_key(cls.kind)] = cls
 
     def __class_getitem__(cls, parameters: object) -> type[Self]:
         # Type parameters are for type checkers. pydantic would make a class for each, and then
-        # refuse instances of the others, since it knows nothing of variance.
+        # refuse instances of the others, since it knows nothing of variance. Nor must it
+        # demand that a subclass repeat them.
+        cls.__pydantic_generic_metadata__["parameters"] = ()
         return cls
 
     @model_validator(mode="wrap")
@@ -60,19 +66,27 @@ class Config(BaseModel):
             return handler(data)
         settings: dict[object, object] = dict(data)
         kind = settings.pop("kind", None)
-        found = cls if kind is None else _KINDS.get(_key(str(kind)))
+        found = cls if kind is None else _find(str(kind))
         if found is None or not issubclass(found, cls) or found.__abstractmethods__:
+            load_built_ins()
             known = (c for c in _KINDS.values() if issubclass(c, cls) and not c.__abstractmethods__)
             raise ValueError(
                 ("`kind` is missing" if kind is None else f"unknown kind {kind!r}")
-                + f": expected one of {', '.join(sorted(c.kind for c in known))}"
+                + f": expected one of {', '.join(sorted({c.kind for c in known}))}"
                 + " (a class of your own must be imported first)"
             )
         return handler(settings) if found is cls else found.model_validate(settings)
 
     @model_serializer
-    def _dump_with_kind(self) -> dict[str, object]:
-        return {"kind": self.kind, **dict(self)}
+    def _dump_with_kind(self, info: SerializationInfo) -> dict[str, object]:
+        # In the context `HOME` a built-in kind is written so that no later class can hide it.
+        hidden = info.context == HOME or _KINDS[_key(self.kind)] is not type(self)
+        kind = f"{HOME}.{self.kind}" if hidden and is_built_in(type(self)) else self.kind
+        return {"kind": kind, **dict(self)}
+
+    def model_copy(self, *, update: Mapping[str, object] | None = None, deep: bool = False) -> Self:
+        """A copy with some other settings, which are checked. `copy.replace` gives the same."""
+        return self.model_validate({**dict(super().model_copy(deep=deep)), **(update or {})})
 
     def __repr__(self) -> str:
         """The call that makes this object, without the settings that are at their defaults."""
@@ -86,7 +100,7 @@ class Config(BaseModel):
 
     __str__ = __repr__
 
-    def parts(self) -> Iterator["Config"]:
+    def parts(self) -> Iterator[Config]:
         """This object and every one nested in its settings."""
         yield self
         for _, value in self:

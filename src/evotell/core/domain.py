@@ -1,7 +1,7 @@
 """Domains: a space as strategies see it. Strategies are typed by the domain that they search."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
 
@@ -66,4 +66,4 @@ class Domain(ABC):
         return Population(self.points(np.empty((0, self.draws))), Scores.of(np.empty(0)))
 
 
-Domains: TypeAlias = tuple[type[Domain], ...]
+type Domains = tuple[type[Domain], ...]

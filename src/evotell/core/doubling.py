@@ -1,6 +1,6 @@
 """The time steps of coupling from the past, shared by its exact and its sampled form."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import attrs
 
@@ -8,7 +8,7 @@ from evotell.core.arrays import Floats
 from evotell.core.state import state
 from evotell.core.stream import Shape, Stream
 
-Schedule: TypeAlias = Literal["forward", "backward", "paper"]
+type Schedule = Literal["forward", "backward", "paper"]
 
 
 @state
@@ -43,14 +43,14 @@ class Clock:
         self.position = 0
 
 
-Drawn: TypeAlias = dict[tuple[int, Shape], Floats]
+type Drawn = dict[tuple[int, Shape], Floats]
 
 
 @state
 class Echo(Stream):
     """One chain's copy of a map's stream. What another copy has drawn is not generated again."""
 
-    drawn: Drawn = attrs.field(factory=Drawn)
+    drawn: Drawn = attrs.field(factory=dict)
 
     def uniform(self, shape: Shape) -> Floats:
         """Numbers in [0, 1)."""

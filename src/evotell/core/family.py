@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from collections import deque
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 import attrs
 
-from evotell.core.arrays import Floats
+from evotell.core.arrays import Floats, Rows
 from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domain
 from evotell.core.ordering import Population
@@ -15,8 +15,6 @@ from evotell.core.report import Estimate, Report, RunRecord
 from evotell.core.state import state
 from evotell.core.strategy import Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 _RECORDS_KEPT = 1000
 
@@ -27,7 +25,7 @@ def size_cap(domain: Domain) -> int:
 
 
 @state
-class Family(Generic[D]):
+class Family[D: Domain]:
     """A controller's runs, live and ended."""
 
     domain: D
@@ -67,6 +65,14 @@ class Family(Generic[D]):
         self.evaluations += len(scored.rows)
         scored.note.tell(scored.rows, scored.scores)
         return scored.note.child if scored.note.child in self.live else None
+
+    def learn(self, scored: Population) -> None:
+        """Pass others' results to the live runs, and keep the best of them as known points."""
+        known = Population.join(scored[~scored.scores.failed], self.setup.known)
+        most = max(len(self.setup.known), self.setup.size)
+        self.setup = attrs.evolve(self.setup, known=known.fittest(most))
+        for child in self.live:
+            child.learn(scored)
 
     def retire(self, child: Child, outcome: str) -> None:
         """End a run. Its late results will be dropped."""
@@ -113,7 +119,7 @@ def _better(first: Estimate | None, second: Estimate | None) -> Estimate | None:
 
 
 @state
-class Succession(Search[Ticket], Generic[D]):
+class Succession[D: Domain](Search[Ticket]):
     """A controller's search in which each run is followed by another.
 
     One run is live at a time, unless it is asked for more while that one waits for results. Then
@@ -165,6 +171,15 @@ class Succession(Search[Ticket], Generic[D]):
     def _end(self, child: Child, outcome: str) -> None:
         self.family.retire(child, outcome)
         self.ended(child, outcome)
+
+    def learn(self, scored: Population, /) -> None:
+        """Pass others' results to the live runs."""
+        self.family.learn(scored)
+
+    def hint(self, row: Rows, /) -> None:
+        """Pass a point that may be good to the oldest run."""
+        for child in self.family.live[:1]:
+            child.search.hint(row)
 
     def population(self) -> Population:
         """The members of the leading run."""

@@ -22,7 +22,7 @@ class Score(NamedTuple):
     value: float
 
     @staticmethod
-    def of(value: float, violation: float = 0.0) -> "Score":
+    def of(value: float, violation: float = 0.0) -> Score:
         """The score of a told result, in which NaN is a failure."""
         if math.isnan(value) or math.isnan(violation):
             return FAILED
@@ -49,7 +49,7 @@ class Scores:
     keys: NDArray[np.complex128]
 
     @staticmethod
-    def of(values: Floats, violations: Floats | None = None) -> "Scores":
+    def of(values: Floats, violations: Floats | None = None) -> Scores:
         """The scores of told results, in which NaN is a failure."""
         keys = np.zeros(len(values), np.complex128)
         keys.imag = values
@@ -60,27 +60,27 @@ class Scores:
         return Scores(keys)
 
     @staticmethod
-    def repeat(score: Score, count: int) -> "Scores":
+    def repeat(score: Score, count: int) -> Scores:
         """One score, so many times."""
         return Scores(np.full(count, complex(*score)))
 
     @staticmethod
-    def listed(scores: list[Score]) -> "Scores":
+    def listed(scores: list[Score]) -> Scores:
         """Some scores, in order."""
         return Scores(np.array([complex(*score) for score in scores], np.complex128))
 
     @staticmethod
-    def join(*parts: "Scores") -> "Scores":
+    def join(*parts: Scores) -> Scores:
         """The scores of all the parts, in order."""
         return Scores(np.concatenate([part.keys for part in parts]))
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __getitem__(self, which: Ints | Mask | slice) -> "Scores":
+    def __getitem__(self, which: Ints | Mask | slice) -> Scores:
         return Scores(self.keys[which])
 
-    def __setitem__(self, which: Ints | Mask | slice, scores: "Scores") -> None:
+    def __setitem__(self, which: Ints | Mask | slice, scores: Scores) -> None:
         self.keys[which] = scores.keys
 
     def at(self, index: int) -> Score:
@@ -133,15 +133,15 @@ class Scores:
         first, last = ordered.searchsorted(self.keys), ordered.searchsorted(self.keys, "right") - 1
         return (first + last) / 2
 
-    def beats(self, other: "Scores | Score") -> Mask:
+    def beats(self, other: Scores | Score) -> Mask:
         """Where these are strictly better than the others."""
         return np.less(self.keys, other.keys if isinstance(other, Scores) else complex(*other))
 
-    def ties(self, other: "Scores | Score") -> Mask:
+    def ties(self, other: Scores | Score) -> Mask:
         """Where these are just as good as the others."""
         return np.equal(self.keys, other.keys if isinstance(other, Scores) else complex(*other))
 
-    def running_best(self) -> "Scores":
+    def running_best(self) -> Scores:
         """The best so far at each index."""
         return Scores(np.minimum.accumulate(self.keys))
 
@@ -154,12 +154,12 @@ class Population:
     scores: Scores
 
     @staticmethod
-    def single(row: Rows, score: Score) -> "Population":
+    def single(row: Rows, score: Score) -> Population:
         """A population of one point."""
         return Population(row[None], Scores.repeat(score, 1))
 
     @staticmethod
-    def join(*parts: "Population") -> "Population":
+    def join(*parts: Population) -> Population:
         """The members of all the parts, in order."""
         rows = np.concatenate([part.rows for part in parts])
         return Population(rows, Scores.join(*(part.scores for part in parts)))
@@ -167,9 +167,9 @@ class Population:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: Ints | Mask | slice) -> "Population":
+    def __getitem__(self, which: Ints | Mask | slice) -> Population:
         return Population(self.rows[which], self.scores[which])
 
-    def fittest(self, count: int | None = None) -> "Population":
+    def fittest(self, count: int | None = None) -> Population:
         """A copy of the best `count` members, or of all, the best first."""
         return self[self.scores.order()[:count]]

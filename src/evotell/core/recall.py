@@ -26,15 +26,19 @@ class Recall:
     older: dict[bytes, Score] = attrs.field(factory=dict[bytes, Score])
 
     @staticmethod
-    def of(domain: Domain, known: Population) -> "Recall":
+    def of(domain: Domain, known: Population) -> Recall:
         """Start from results that came from elsewhere."""
         recall = Recall()
-        for index, row in enumerate(domain.snap(known.rows)):
-            recall.put(digest(row), known.scores.at(index))
+        recall.add(domain, known)
         return recall
 
     def __len__(self) -> int:
         return len(self.newer) + len(self.older)
+
+    def add(self, domain: Domain, scored: Population) -> None:
+        """Note results that came from elsewhere."""
+        for index, row in enumerate(domain.snap(scored.rows)):
+            self.put(digest(row), scored.scores.at(index))
 
     def get(self, key: bytes) -> Score | None:
         """The score of the point with this digest, if it is known."""

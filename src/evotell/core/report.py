@@ -19,7 +19,7 @@ class RunRecord:
     ended: int
     best: Score
     outcome: str
-    runs: tuple["RunRecord", ...]
+    runs: tuple[RunRecord, ...]
 
 
 @state
@@ -66,3 +66,12 @@ class Report:
     coalescence: CoalescenceRecord | None = None
     agreement: AgreementRecord | None = None
     estimate: Estimate | None = None
+
+    def followed_by(self, later: Report) -> Report:
+        """The runs of both, and of the rest whatever was said last."""
+        return Report(
+            self.runs + later.runs,
+            later.coalescence or self.coalescence,
+            later.agreement or self.agreement,
+            later.estimate or self.estimate,
+        )

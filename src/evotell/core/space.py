@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic, TypeAlias, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from evotell.core.domain import Domain
 
 DomainT_co = TypeVar("DomainT_co", bound=Domain, covariant=True)
 X = TypeVar("X")
+ScalarT = TypeVar("ScalarT", bound=np.generic)
 
-Column: TypeAlias = Vector[np.float64] | Vector[np.int64] | Vector[np.bool_] | list[object]
+type Column = Vector[np.float64] | Vector[np.int64] | Vector[np.bool_] | list[object]
 
 
-class Space(ABC, Generic[DomainT_co, X]):
+class Space[DomainT_co: Domain, X](ABC):
     """Joins the domain that strategies search to the values `X` that users see."""
 
     @property
@@ -42,3 +43,7 @@ class Space(ABC, Generic[DomainT_co, X]):
     @abstractmethod
     def fingerprint(self) -> str:
         """A text that is equal for equal spaces, in any process, and differs for others."""
+
+    def as_stored(self, fingerprint: str, version: int) -> Space[DomainT_co, X] | None:
+        """This space as the file of some format with a fingerprint meant it, if it did."""
+        return self if fingerprint == self.fingerprint() else None

@@ -1,11 +1,10 @@
 """The contract of an algorithm: a frozen `Strategy` starts a live `Search`."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated, Any, ClassVar, Generic, TypeAlias
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 import attrs
 from pydantic import Field
-from typing_extensions import TypeVar
 
 from evotell.core.arrays import Floats, Rows
 from evotell.core.config import Config
@@ -17,12 +16,11 @@ from evotell.core.state import state
 from evotell.core.stream import Stream
 
 DomainT = TypeVar("DomainT", bound=Domain, contravariant=True, default=Domain)  # noqa: PLC0105
-NoteT = TypeVar("NoteT", default=None)
 
 MAX_SIZE = 1_000_000
 """The largest population that can be asked for."""
 
-Size: TypeAlias = Annotated[int, Field(ge=1, le=MAX_SIZE)]
+type Size = Annotated[int, Field(ge=1, le=MAX_SIZE)]
 
 
 @state
@@ -53,7 +51,7 @@ class Setup:
 
 
 @state
-class Proposal(Generic[NoteT]):
+class Proposal[NoteT = None]:
     """Points to evaluate, with whatever the search needs to see again beside their results.
 
     Nobody writes to the rows afterwards. There may be none: a step that evaluates nothing.
@@ -64,7 +62,7 @@ class Proposal(Generic[NoteT]):
 
 
 @state
-class Scored(Population, Generic[NoteT]):
+class Scored[NoteT = None](Population):
     """A whole proposal with its results, in its first order. Its arrays are not to be changed."""
 
     note: NoteT
@@ -72,7 +70,7 @@ class Scored(Population, Generic[NoteT]):
     """How many other proposals the search has been told since it made this one."""
 
 
-class Search(ABC, Generic[NoteT]):
+class Search[NoteT = None](ABC):
     """The live state of one run of an algorithm. Mark subclasses with `@state`."""
 
     __slots__ = ()
@@ -98,6 +96,16 @@ class Search(ABC, Generic[NoteT]):
         """Why it has ended, if it has. Without this method, a rule on stagnation stands in."""
         return None
 
+    def stalled(self) -> Reason | None:
+        """Why a holder that restarts or ends idle runs should end this one, if it should.
+
+        It is for a search with a `stop` that holds a search with none.
+        """
+        return None
+
+    def learn(self, scored: Population, /) -> None:
+        """Hear the results of points that others proposed. It is free to use them, or not."""
+
     def hint(self, row: Rows, /) -> None:
         """Hear of a point that may be good. It is free to propose it, or not."""
 
@@ -110,7 +118,7 @@ class Search(ABC, Generic[NoteT]):
         return Report()
 
 
-AnySearch: TypeAlias = Search[Any]
+type AnySearch = Search[Any]
 """A search whose notes are its own business."""
 
 

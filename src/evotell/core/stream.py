@@ -44,7 +44,7 @@ class Stream:
     draws: int = 0
 
     @staticmethod
-    def from_seed(seed: int | np.random.SeedSequence) -> "Stream":
+    def from_seed(seed: int | np.random.SeedSequence) -> Stream:
         """The root of all of a run's streams."""
         given: object = seed
         if isinstance(given, Integral) and not isinstance(given, bool):
@@ -55,7 +55,7 @@ class Stream:
             raise TypeError(f"seed must be an int or a numpy SeedSequence, got {seed!r}")
         return Stream(given.generate_state(4).astype("<u4").tobytes())
 
-    def child(self, index: int) -> "Stream":
+    def child(self, index: int) -> Stream:
         """The stream one level down, at its first draw. It is independent of this one."""
         return Stream(self.address + index.to_bytes(8))
 
@@ -69,7 +69,8 @@ class Stream:
         if count < _MANY:
             return self._next().standard_normal(shape)
         words = self._next().bit_generator.random_raw(count // 4 + 1).astype("<u8", copy=False)
-        return _quantiles().take(words.view("<u2")[:count], mode="wrap").reshape(shape)
+        normals: Floats = _quantiles().take(words.view("<u2")[:count], mode="wrap")
+        return normals.reshape(shape)
 
     def integers(self, count: int, shape: Shape) -> Ints:
         """Integers from 0 to `count` - 1."""

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
-from typing import Generic, TypeVar, cast, overload
+from typing import TypeVar, cast, overload
 
 import attrs
+import numpy as np
 
-from evotell.core.arrays import Matrix, Rows, ScalarT, Vector
+from evotell.core.arrays import Matrix, Rows, Vector
 
 X_co = TypeVar("X_co", covariant=True)
 
 
 @attrs.frozen(eq=False)
-class Candidate(Generic[X_co]):
+class Candidate[X_co]:
     """One point to evaluate. It can be pickled, and is matched to its result by `id`."""
 
     id: int
@@ -46,7 +47,7 @@ class Batch(Sequence[Candidate[X_co]]):
         self.rows: Rows = rows
 
     @property
-    def x(self: "Batch[Vector[ScalarT]]") -> Matrix[ScalarT]:
+    def x[ScalarT: np.generic](self: Batch[Vector[ScalarT]]) -> Matrix[ScalarT]:
         """The points as a read-only matrix, a row each. Only for spaces of vectors."""
         return cast("Matrix[ScalarT]", self.points)
 
@@ -60,8 +61,8 @@ class Batch(Sequence[Candidate[X_co]]):
     @overload
     def __getitem__(self, index: int) -> Candidate[X_co]: ...
     @overload
-    def __getitem__(self, index: slice) -> "Batch[X_co]": ...
-    def __getitem__(self, index: int | slice) -> "Candidate[X_co] | Batch[X_co]":
+    def __getitem__(self, index: slice) -> Batch[X_co]: ...
+    def __getitem__(self, index: int | slice) -> Candidate[X_co] | Batch[X_co]:
         if isinstance(index, slice):
             return Batch(self.ids[index], self.points[index], self.rows[index], self.run)
         return Candidate(self.ids[index], self.points[index], self.run)

@@ -4,15 +4,15 @@ import json
 import os
 import zipfile
 from pathlib import Path
-from typing import TypeVar
 
 from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.space import Space
+from evotell.core.state import state
+from evotell.driver.engine import Engine
+from evotell.driver.upgrades import UPGRADES, Remnant
 
-X = TypeVar("X")
-
-FORMAT = 1
+FORMAT = 2
 _TREE, _BLOCK = "state.json", "arrays.bin"
 
 
@@ -20,9 +20,26 @@ class CheckpointError(ValueError):
     """A file cannot be resumed from: it is damaged, too new, or from another space."""
 
 
-def write(path: Path, value: object, space: Space[Domain, X]) -> None:
+@state
+class Saved:
+    """What a checkpoint holds."""
+
+    engine: Engine[Domain]
+    sign: float
+    run: int
+    """Tells its candidates from those of other runs, and fixes their seeds."""
+    begun_in: int = FORMAT
+    """The format in which the run was first stored."""
+
+
+def too_new(path: Path, version: int) -> str:
+    """What to say of a file from a later release."""
+    return f"{path} has the newer format {version}, and this evotell reads up to {FORMAT}: upgrade"
+
+
+def write[X](path: Path, saved: Saved, space: Space[Domain, X]) -> None:
     """Replace a file in one step, so that a crash leaves the last good one."""
-    tree, block = codec.encode(value, [space.domain])
+    tree, block = codec.encode(saved, [space.domain])
     header = {"format": FORMAT, "space": space.fingerprint(), "state": tree}
     path = path.resolve()
     partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}.partial")
@@ -40,8 +57,11 @@ def write(path: Path, value: object, space: Space[Domain, X]) -> None:
         partial.unlink(missing_ok=True)
 
 
-def read(path: Path, space: Space[Domain, X]) -> object:
-    """What `write` stored. Nothing in the file is run or imported."""
+def read[X](path: Path, space: Space[Domain, X]) -> tuple[Saved, Space[Domain, X]]:
+    """What `write` stored, in any format so far, and the space in which its rows have meaning.
+
+    Nothing in the file is run or imported.
+    """
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -53,14 +73,18 @@ def read(path: Path, space: Space[Domain, X]) -> object:
             message = f"{path} is cut short, damaged or not an evotell checkpoint: {error}"
             raise CheckpointError(message) from error
     if version > FORMAT:
-        raise CheckpointError(
-            f"{path} has the newer format {version}, and this evotell reads up to {FORMAT}: upgrade"
-        )
-    if fingerprint != space.fingerprint():
+        raise CheckpointError(too_new(path, version))
+    if (stored := space.as_stored(str(fingerprint), version)) is None:
         raise CheckpointError(
             f"{path} is from another space: {fingerprint!s:.300}, not {space.fingerprint():.300}"
         )
+    upgrades = [listed for number, listed in UPGRADES.items() if number >= version]
     try:
-        return codec.decode(header["state"], block, [space.domain])
+        saved, substitutes = codec.decode(header["state"], block, [stored.domain], upgrades)
+        if not isinstance(saved, Saved):
+            raise TypeError("it does not hold an optimizer")
+        if any(isinstance(substitute, Remnant) for substitute in substitutes):
+            saved.engine.replace_search()
     except Exception as error:
         raise CheckpointError(f"{path} cannot be loaded: {error}") from error
+    return saved, stored

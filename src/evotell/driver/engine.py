@@ -1,7 +1,6 @@
 """The whole state of an optimizer, in rows and scores: what a checkpoint holds."""
 
 from collections.abc import Sequence
-from typing import Generic, TypeVar
 
 import attrs
 import numpy as np
@@ -21,14 +20,13 @@ from evotell.driver.ledger import Ledger, Round
 from evotell.driver.recheck import Recheck
 from evotell.driver.tally import Tally
 
-D = TypeVar("D", bound=Domain)
-
 _FIRST_STEP = 2**62
 """The streams below this index are those of births."""
+_BEST_POINTS = 1000
 
 
 @state
-class Engine(Generic[D]):
+class Engine[D: Domain]:
     """Runs a strategy within a budget, and decides when and why the run has ended."""
 
     domain: D
@@ -38,13 +36,15 @@ class Engine(Generic[D]):
     target: Score | None
     known: Population
     tally: Tally
-    history: History | None
+    history: History
     noisy: bool
     ledger: Ledger = attrs.field(factory=Ledger)
     root: Child | None = None
     """The strategy's search. It starts once the first guesses are back."""
     recheck: Child | None = None
     """Follows the search, if that ends as agreed."""
+    past: Report = attrs.field(factory=Report)
+    """Of a search from an older release, whose place today's has taken."""
     births: int = 0
     steps: int = 0
     ended: Reason | None = None
@@ -53,6 +53,7 @@ class Engine(Generic[D]):
         """Take in the known points, and prepare the first candidates."""
         if len(self.known):
             self.tally.consider(-1, self.known.rows, 0, self.known.scores.at(0))
+            self.history.best = self.tally.best
         if self.domain.cardinality == 1:
             guesses = self.domain.sample(1, self.stream)
         if len(guesses):
@@ -77,8 +78,7 @@ class Engine(Generic[D]):
     def tell(self, ids: Sequence[int], scores: Scores) -> None:
         """Take results. If an id is not open, raise and change nothing."""
         if ids and (round_ := self.ledger.take_whole(ids)):
-            if self.history:
-                self.history.add(ids, round_.rows, scores, round_.ticket, self.tally)
+            self.history.add(ids[0], round_.rows, scores.keys, round_.ticket)
             self.tally.add(ids[0], round_.rows, scores)
             self._deliver(round_, scores)
         else:
@@ -90,6 +90,35 @@ class Engine(Generic[D]):
         """Take one result, without the cost of arrays."""
         [(round_, index)] = self.ledger.take((identity,))
         self._collect(identity, round_, index, score)
+        self._settle()
+
+    def learn(self, scored: Population) -> None:
+        """Take results from elsewhere. They cost no budget, and one of them can be the best."""
+        best = scored.scores.best()
+        self.tally.consider(-1, scored.rows, best, scored.scores.at(best))
+        self._inform(scored)
+        self._settle()
+
+    def adopt(self, identity: int, row: Rows, score: Score) -> None:
+        """Take a result that this run has paid for, though its search did not propose the point."""
+        scored = Population.single(row, score)
+        self.history.add(identity, scored.rows, scored.scores.keys, None)
+        self.tally.add_one(identity, scored.rows, 0, score)
+        self.ledger.next_id = max(self.ledger.next_id, identity + 1)
+        self._inform(scored)
+        self._settle()
+
+    def replace_search(self) -> None:
+        """Drop the search but for its report. A new one starts from the best points."""
+        self.past, self.root, self.recheck = self.report(), None, None
+        self.ledger.orphan()
+        found = [self.known, self.history.whole().told]
+        if self.tally.best_row is not None:
+            found.append(Population.single(self.tally.best_row, self.tally.best))
+        if self.past.agreement:
+            found.append(self.past.agreement.optima)
+        known = Population.join(*found).fittest(_BEST_POINTS)
+        self.known = known[np.sort(np.unique(known.rows, axis=0, return_index=True)[1])]
         self._settle()
 
     def set_limits(self, budget: int | None, target: Score | None) -> None:
@@ -106,7 +135,7 @@ class Engine(Generic[D]):
 
     def report(self) -> Report:
         """What the strategy says of its work."""
-        return self.root.search.report() if self.root else Report()
+        return self.past.followed_by(self.root.search.report()) if self.root else self.past
 
     def reason(self, report: Report) -> Reason:
         """Why the run has ended, in the light of everything told, late results included."""
@@ -133,22 +162,27 @@ class Engine(Generic[D]):
         return min(room, self.budget - self.tally.evaluations - self.ledger.pending)
 
     def _collect(self, identity: int, round_: Round, index: int, score: Score) -> None:
-        if self.history:
-            row, scores = round_.rows[index : index + 1], Scores.repeat(score, 1)
-            self.history.add((identity,), row, scores, round_.ticket, self.tally)
         self.tally.add_one(identity, round_.rows, index, score)
         if round_.scores is None:
             round_.scores = Scores.repeat(FAILED, len(round_.rows))
         round_.scores.put(index, score)
+        place = slice(index, index + 1)
+        self.history.add(identity, round_.rows[place], round_.scores.keys[place], round_.ticket)
         round_.missing -= 1
         if not round_.missing:
             self._deliver(round_, round_.scores)
 
     def _deliver(self, round_: Round, scores: Scores) -> None:
         if round_.ticket is None:
-            self.known = Population.join(Population(round_.rows, scores), self.known).fittest()
+            self._inform(Population(round_.rows, scores))
         else:
             _tell_quietly(round_.ticket, round_.rows, scores)
+
+    def _inform(self, scored: Population) -> None:
+        if self.root:
+            _learn_quietly(self.root, scored)
+        else:
+            self.known = Population.join(scored, self.known).fittest()
 
     def _settle(self) -> None:
         """Learn whether the run has ended, so that `done` is true before the user next looks."""
@@ -173,12 +207,12 @@ class Engine(Generic[D]):
 
     def _start(self) -> Child:
         left = None if self.budget is None else self.budget - self.tally.evaluations
-        known = self.known[: 0 if self.births else None]
+        known = self.known[: 0 if self.root else None]
         setup = Setup(self.strategy.first_size(self.domain), known[~known.scores.failed], left)
         stream = self.stream.child(self.births)
         self.births += 1
         root = Child.start(self.strategy, self.domain, setup, stream)
-        if root.reason and self.births > 1:
+        if root.reason and self.root:
             raise RuntimeError(f"{root.kind} stops before it has proposed anything")
         return root
 
@@ -225,4 +259,5 @@ class Engine(Generic[D]):
 
 # Steps that shrink to nothing are routine, even for users who have numpy raise on underflow.
 _ask_quietly = np.errstate(under="ignore")(Child.ask)
+_learn_quietly = np.errstate(under="ignore")(Child.learn)
 _tell_quietly = np.errstate(under="ignore")(Ticket.tell)

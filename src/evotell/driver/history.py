@@ -1,65 +1,167 @@
-"""The opt-in log of evaluations."""
+"""The record of evaluations. Reports read it, and no search does."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+import math
+from collections import deque
+from collections.abc import Iterable
+from typing import Literal
 
 import attrs
 import numpy as np
 
-from evotell.core.arrays import Ints, Rows
+from evotell.core.arrays import Ints, Mask, Rows
 from evotell.core.child import Ticket
 from evotell.core.domain import Domain
-from evotell.core.ordering import Population, Scores
+from evotell.core.ordering import Population, Score, Scores
 from evotell.core.space import Column, Space
 from evotell.core.state import state
-from evotell.driver.tally import Tally
 
-X = TypeVar("X")
+type Keep = bool | Literal["improvements"]
+"""Every evaluation, every improvement or, with False, the improvements and the latest."""
 
-_COUNTERS = ("evaluation", "id", "size", "generation")
-_LOOSE_PIECES = 256
+CAPACITY = 2**19
+"""The most numbers in a record that keeps the latest. Improvements take at most half of them."""
+
+COUNTERS = ("evaluation", "id", "size", "generation")
+_BLOCK = CAPACITY // 4  # numbers
+_STRETCH = 512  # what a stretch counts for until it is in a block, so that 256 make one
+
+
+@state
+@attrs.frozen(eq=False)
+class Block:
+    """Results, in stretches whose evaluations and ids are consecutive."""
+
+    told: Population
+    starts: Ints
+    """The counters of each stretch's first result."""
+    lengths: Ints
+
+    @staticmethod
+    def of(told: Population, counters: Ints) -> Block:
+        """Results that each have their own counters."""
+        return Block(told, counters, np.ones(len(told), np.int64))
+
+    @staticmethod
+    def join(blocks: Iterable[Block]) -> Block:
+        """The results of some blocks, in order."""
+        told, starts, lengths = zip(*((b.told, b.starts, b.lengths) for b in blocks), strict=True)
+        return Block(Population.join(*told), np.concatenate(starts), np.concatenate(lengths))
+
+    def __len__(self) -> int:
+        return len(self.told)
+
+    def __getitem__(self, which: Ints | Mask) -> Block:
+        places, ends = np.arange(len(self))[which], self.lengths.cumsum()
+        stretches = ends.searchsorted(places, "right")
+        counters = self.starts[stretches]
+        counters[:, :2] += (places - (ends - self.lengths)[stretches])[:, None]
+        return Block.of(self.told[places], counters)
+
+    def improvements(self, best: Score) -> Block:
+        """The results that beat `best` and all before them."""
+        [rivals] = self.told.scores.beats(best).nonzero()
+        scores = self.told.scores[rivals]
+        before = Scores.join(Scores.repeat(best, 1), scores).running_best()[:-1]
+        return self[rivals[scores.beats(before)]]
 
 
 @state
 class History:
-    """Every evaluation, or every improvement, in the order told."""
+    """The latest results whole, and of the older ones those that were improvements.
 
-    improvements_only: bool
-    pieces: list[tuple[Population, Ints]] = attrs.field(factory=list[tuple[Population, Ints]])
-    """Results, each with its row of counters."""
-    loose: int = 0
+    Adding costs no copy: told arrays never change, so they are only packed now and then.
+    """
 
-    def add(
-        self, ids: Sequence[int], rows: Rows, scores: Scores, ticket: Ticket | None, tally: Tally
-    ) -> None:
-        """Log results that the tally has yet to count."""
-        kept = np.arange(len(rows))
-        if self.improvements_only:
-            if not scores.at(scores.best()) < tally.best:
-                return
-            before = Scores.join(Scores.repeat(tally.best, 1), scores[:-1]).running_best()
-            kept = kept[scores.beats(before)]
-        counters = np.zeros((len(kept), len(_COUNTERS)), np.int64)
-        counters[:, 0] = tally.evaluations + 1 + kept
-        counters[:, 1] = ids[0] + kept
+    domain: Domain
+    keep: Keep
+    best: Score
+    """Of all that came before `latest`."""
+    evaluations: int = 0
+    """How many came before `loose`."""
+    older: list[Block] = attrs.field(factory=list[Block])
+    latest: deque[Block] = attrs.field(factory=deque[Block])
+    loose: list[tuple[Rows, Rows, int, int, int]] = attrs.field(
+        factory=list[tuple[Rows, Rows, int, int, int]]
+    )
+    """Rows, the keys of their scores, the first id, and the size and evaluations of their run."""
+    room: int = _BLOCK
+
+    def add(self, first_id: int, rows: Rows, keys: Rows, ticket: Ticket | None) -> None:
+        """Log the results of points with consecutive ids."""
         if ticket:
             run = ticket.origin()
-            counters[:, 2:] = run.size, run.evaluations // run.size
-        self.pieces.append((Population(rows, scores)[kept], counters))
-        self.loose += 1
-        if self.loose == _LOOSE_PIECES:
-            self.pieces[-self.loose :], self.loose = [_joined(self.pieces[-self.loose :])], 0
+            self.loose.append((rows, keys, first_id, run.size, run.evaluations))
+        else:
+            self.loose.append((rows, keys, first_id, 0, 0))
+        self.room -= rows.size + _STRETCH
+        if self.room < 0:
+            self._pack()
 
-    def columns(self, space: Space[Domain, X], sign: float) -> dict[str, Column]:
-        """The log as a table. A failure's value and violation are NaN."""
-        nothing = space.domain.nobody(), np.zeros((0, len(_COUNTERS)), np.int64)
-        told, counters = _joined([nothing, *self.pieces])
-        table: dict[str, Column] = dict(zip(_COUNTERS, counters.T, strict=True))
-        table["value"] = np.where(told.scores.failed, np.nan, sign * told.scores.values)
-        table["violation"] = np.where(told.scores.failed, np.nan, told.scores.violations)
-        variables = space.columns(told.rows)
+    def snapshot(self) -> History:
+        """A copy that later results leave as it is."""
+        older, latest, loose = self.older.copy(), self.latest.copy(), self.loose.copy()
+        return History(self.domain, self.keep, self.best, self.evaluations, older, latest, loose)
+
+    def whole(self) -> Block:
+        """All that it keeps, in the order told."""
+        nothing = Block.of(self.domain.nobody(), np.empty((0, len(COUNTERS)), np.int64))
+        latest = Block.join([nothing, *self.latest, *([self._packed()] if self.loose else [])])
+        places, better = np.arange(len(latest)), latest.improvements(self.best)
+        places = places[len(places) - int(min(len(places), self._most_latest(len(better)))) :]
+        latest = latest[places]
+        before = better.starts[:, 0] < latest.starts[:1, 0].min(initial=2**62)
+        return Block.join([self._thinned([*self.older, better[before]]), latest])
+
+    def columns[X](self, space: Space[Domain, X], sign: float) -> dict[str, Column]:
+        """The record as a table. A failure's value and violation are NaN."""
+        whole = self.whole()
+        scores = whole.told.scores
+        table: dict[str, Column] = dict(zip(COUNTERS, whole.starts.T, strict=True))
+        table["value"] = np.where(scores.failed, np.nan, sign * scores.values)
+        table["violation"] = np.where(scores.failed, np.nan, scores.violations)
+        variables = space.columns(whole.told.rows)
         return table | {f"x.{n}" if n in table else n: column for n, column in variables.items()}
 
+    @property
+    def _capacity(self) -> int:
+        """In results."""
+        return max(4, CAPACITY // (self.domain.width + len(COUNTERS) + 2))
 
-def _joined(pieces: list[tuple[Population, Ints]]) -> tuple[Population, Ints]:
-    return Population.join(*(p[0] for p in pieces)), np.concatenate([p[1] for p in pieces])
+    def _most_latest(self, reserved: int = 0) -> float:
+        if self.keep:
+            return 0 if self.keep == "improvements" else math.inf
+        kept = sum(map(len, self.older))
+        return self._capacity - min(kept + reserved, self._capacity // 2)
+
+    def _packed(self) -> Block:
+        rows, keys, ids, sizes, spent = zip(*self.loose, strict=True)
+        lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+        starts = np.array([ids, ids, sizes, spent], np.int64).T
+        starts[:, 0] = self.evaluations + 1 + lengths.cumsum() - lengths
+        starts[:, 3] //= np.maximum(starts[:, 2], 1)
+        told = Population(np.concatenate(rows), Scores(np.concatenate(keys)))
+        return Block(told, starts, lengths)
+
+    def _pack(self) -> None:
+        self.latest.append(block := self._packed())
+        self.evaluations, self.loose, self.room = self.evaluations + len(block), [], _BLOCK
+        if self.keep is True:
+            return
+        spare = sum(map(len, self.latest)) - self._most_latest()
+        while self.latest and spare >= len(self.latest[0]):
+            spare -= len(block := self.latest.popleft())
+            if block.told.scores.at(block.told.scores.best()) < self.best:
+                self._retain(block.improvements(self.best))
+
+    def _retain(self, improvements: Block) -> None:
+        self.best = improvements.told.scores.at(-1)
+        self.older.append(improvements)
+        if not self.keep:
+            self.older = [self._thinned(self.older)]
+
+    def _thinned(self, improvements: list[Block]) -> Block:
+        """Where there are too many to keep, every other one, counted from the last."""
+        kept = Block.join(improvements)
+        while not self.keep and len(kept) > self._capacity // 2:
+            kept = kept[np.arange(len(kept))[::-2][::-1]]
+        return kept

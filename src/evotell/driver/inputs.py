@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import SupportsFloat, TypeAlias, TypeVar
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from evotell.core.ordering import Population, Score, Scores
 from evotell.core.space import Space
 from evotell.driver.batch import Batch, Candidate
 
-X = TypeVar("X")
-
-Known: TypeAlias = Iterable[tuple[X, float] | tuple[X, float, float]]
+type Known[X] = Iterable[tuple[X, float] | tuple[X, float, float]]
 """Earlier results, as (x, value) or (x, value, violation)."""
 
 _INFINITELY_GOOD = "an infinitely good value is refused: tell NaN, or call fail(), for a failure"
@@ -125,7 +123,7 @@ def as_ids(candidates: object, run: int) -> Sequence[int]:
     return [as_id(candidates, run)]
 
 
-def as_row(name: str, x: X, space: Space[Domain, X]) -> Rows:
+def as_row[X](name: str, x: X, space: Space[Domain, X]) -> Rows:
     """The row of a point that the user supplies."""
     try:
         return space.encode(x)
@@ -133,7 +131,7 @@ def as_row(name: str, x: X, space: Space[Domain, X]) -> Rows:
         raise ValueError(f"{name} is not in the space: {error}") from error
 
 
-def as_population(known: Known[X], space: Space[Domain, X], sign: float) -> Population:
+def as_population[X](known: Known[X], space: Space[Domain, X], sign: float) -> Population:
     """Earlier results, the best first."""
     members = [space.domain.nobody()]
     for index, entry in enumerate(known):

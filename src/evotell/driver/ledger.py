@@ -18,7 +18,7 @@ class Round:
 
     rows: Rows
     ticket: Ticket | None
-    """None for the user's own first guesses."""
+    """None for points that no search waits for, such as the user's first guesses."""
     missing: int
     scores: Scores | None = None
     """The results so far, if they come in pieces."""
@@ -96,6 +96,14 @@ class Ledger:
         """The ids that are out, in order, each with its row."""
         self._split()
         return [(identity, r.rows[index]) for identity, (r, index) in sorted(self.single.items())]
+
+    def orphan(self) -> None:
+        """Lead the results of every point back to no search."""
+        self._split()
+        for round_, _, _ in self.waiting:
+            round_.ticket = None
+        for round_, _ in self.single.values():
+            round_.ticket = None
 
     def _split(self) -> None:
         while self.whole:

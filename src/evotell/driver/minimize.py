@@ -3,40 +3,32 @@
 from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import (
-    TYPE_CHECKING,
-    Generic,
     Literal,
     Required,
-    TypeAlias,
     TypedDict,
-    TypeVar,
     Unpack,
     cast,
     overload,
 )
+lazy from concurrent.futures import Executor
 
 import numpy as np
 
-from evotell.core.arrays import Matrix, ScalarT, Vector
+from evotell.core.arrays import Matrix, Vector
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
+from evotell.driver.history import Keep
 from evotell.driver.inputs import Known
 from evotell.driver.optimizer import Number
 from evotell.driver.outcome import Constrained
 from evotell.driver.result import Result
+lazy from evotell.driver.loop.solve import solve
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-D = TypeVar("D", bound=Domain)
-X = TypeVar("X")
-F = TypeVar("F")
-
-Value: TypeAlias = Number | Constrained
+type Value = Number | Constrained
 
 
-class Options(TypedDict, Generic[X], total=False):
+class Options[X](TypedDict, total=False):
     """The keywords of `minimize` and `maximize`."""
 
     seed: Required[int | np.random.SeedSequence]
@@ -44,9 +36,9 @@ class Options(TypedDict, Generic[X], total=False):
     target: float | None
     guess: X | None
     known: Known[X]
-    history: bool | Literal["improvements"]
+    history: Keep
     constraints: Iterable[Callable[[X], Number]]
-    executor: "Executor | None"
+    executor: Executor | None
     workers: int | None
     timeout: float | None
     reproducible: bool
@@ -56,7 +48,7 @@ class Options(TypedDict, Generic[X], total=False):
 
 
 @overload
-def minimize(
+def minimize[X, D: Domain](
     f: Callable[[X], Value],
     space: Space[D, X],
     strategy: Strategy[D] | None = None,
@@ -66,7 +58,7 @@ def minimize(
     **options: Unpack[Options[X]],
 ) -> Result[X]: ...
 @overload
-def minimize(
+def minimize[X, D: Domain](
     f: Callable[[X, int], Value],
     space: Space[D, X],
     strategy: Strategy[D] | None = None,
@@ -76,7 +68,7 @@ def minimize(
     **options: Unpack[Options[X]],
 ) -> Result[X]: ...
 @overload
-def minimize(
+def minimize[ScalarT: np.generic, D: Domain](
     f: Callable[[Matrix[ScalarT]], Iterable[Number]],
     space: Space[D, Vector[ScalarT]],
     strategy: Strategy[D] | None = None,
@@ -86,7 +78,7 @@ def minimize(
     **options: Unpack[Options[Vector[ScalarT]]],
 ) -> Result[Vector[ScalarT]]: ...
 @overload
-def minimize(
+def minimize[ScalarT: np.generic, D: Domain](
     f: Callable[[Matrix[ScalarT], Sequence[int]], Iterable[Number]],
     space: Space[D, Vector[ScalarT]],
     strategy: Strategy[D] | None = None,
@@ -95,7 +87,7 @@ def minimize(
     seeded: Literal[True],
     **options: Unpack[Options[Vector[ScalarT]]],
 ) -> Result[Vector[ScalarT]]: ...
-def minimize(
+def minimize[D: Domain, X](
     f: Callable[..., object],
     space: Space[D, X],
     strategy: Strategy[D] | None = None,
@@ -136,23 +128,19 @@ def minimize(
         NoResult: If every value was NaN.
         CheckpointError: If the checkpoint is damaged, in use, or from another run.
     """
-    from evotell.driver.loop.solve import solve
-
     return solve(f, space, strategy, False, vectorized=vectorized, seeded=seeded, **options)
 
 
-def _typed_as(_: F) -> Callable[[object], F]:
+def _typed_as[F](_: F) -> Callable[[object], F]:
     return lambda function: cast("F", function)
 
 
 @_typed_as(minimize)
-def maximize(
+def maximize[D: Domain, X](
     f: Callable[..., object],
     space: Space[D, X],
     strategy: Strategy[D] | None = None,
     **options: Unpack[Options[X]],
 ) -> Result[X]:
     """Find the point at which `f` is highest. The arguments are those of `minimize`."""
-    from evotell.driver.loop.solve import solve
-
     return solve(f, space, strategy, True, **options)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hashlib import blake2b
 from os import PathLike
 from pathlib import Path
-from typing import Generic, Literal, TypeAlias, TypeVar, cast, overload
+from typing import cast, overload
 
 import attrs
 import numpy as np
@@ -14,22 +14,19 @@ from evotell.controllers.auto import Auto
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Scores
 from evotell.core.space import Space
-from evotell.core.state import state
 from evotell.core.strategy import Part, Strategy
 from evotell.core.stream import Stream
 from evotell.driver import checkpoint, inputs
 from evotell.driver.batch import Batch, Candidate
+from evotell.driver.checkpoint import Saved
 from evotell.driver.engine import Engine
-from evotell.driver.history import History
+from evotell.driver.history import History, Keep
+from evotell.driver.outcome import Outcome
 from evotell.driver.result import Result, result_of
 from evotell.driver.tally import Tally
 
-D = TypeVar("D", bound=Domain)
-X = TypeVar("X")
-Y = TypeVar("Y")
-
-Number: TypeAlias = float | np.floating | np.integer
-Handle: TypeAlias = Candidate[X] | int
+type Number = float | np.floating | np.integer
+type Handle[X] = Candidate[X] | int
 """A candidate, or its id."""
 
 _SINGLE = (Candidate, int, np.integer)
@@ -46,19 +43,10 @@ class Settings:
     budget: int | None
     target: float | None
     maximize: bool
-    history: bool | Literal["improvements"]
+    history: Keep
 
 
-@state
-class Saved:
-    """What a checkpoint holds."""
-
-    engine: Engine[Domain]
-    sign: float
-    run: int
-
-
-class Optimizer(Generic[X]):
+class Optimizer[X]:
     """Hands out candidates, takes their results in any order and from any thread, keeps the best.
 
     Args:
@@ -71,14 +59,15 @@ class Optimizer(Generic[X]):
         guess: A point to evaluate first, and to start from.
         known: Earlier results to start from, as (x, value) or (x, value, violation). They are not
             evaluated again and cost no budget, and one of them can be the best.
-        history: Whether `result().history` lists every evaluation, or every improvement.
+        history: Whether `result().history` lists every evaluation, or every improvement. By
+            default it has the improvements and the latest evaluations, in bounded memory.
 
     Raises:
         TypeError: If the strategy cannot search the space, or an argument has the wrong type.
         ValueError: If an argument is out of range, or a given point is not in the space.
     """
 
-    def __init__(
+    def __init__[D: Domain](
         self,
         space: Space[D, X],
         strategy: Strategy[D] | None = None,
@@ -89,11 +78,12 @@ class Optimizer(Generic[X]):
         maximize: bool = False,
         guess: X | None = None,
         known: inputs.Known[X] = (),
-        history: bool | Literal["improvements"] = False,
+        history: Keep = False,
     ) -> None:
         recipe = _fitted(space, Auto() if strategy is None else strategy)
         if maximize not in (True, False) or history not in (True, False, "improvements"):
             raise TypeError('maximize must be a bool, and history a bool or "improvements"')
+        history = history if isinstance(history, str) else bool(history)
         sign = -1.0 if maximize else 1.0
         budget, goal = inputs.as_limits(budget, target, sign)
         engine: Engine[Domain] = Engine(
@@ -104,7 +94,7 @@ class Optimizer(Generic[X]):
             target=goal,
             known=inputs.as_population(known, space, sign),
             tally=Tally(space.domain),
-            history=History(history == "improvements") if history else None,
+            history=History(space.domain, history, FAILED),
             noisy=recipe.noisy,
         )
         none = engine.known.rows[:0]
@@ -114,7 +104,7 @@ class Optimizer(Generic[X]):
         self._attach(space, Saved(engine, sign, run))
 
     def _attach(self, space: Space[Domain, X], saved: Saved) -> None:
-        self._space = space
+        self._space, self._saved = space, saved
         self._engine, self._sign, self._run = saved.engine, saved.sign, saved.run
         self._lock = threading.Lock()
 
@@ -148,13 +138,13 @@ class Optimizer(Generic[X]):
     @property
     def settings(self) -> Settings:
         """What the run was set up with."""
-        engine, history = self._engine, self._engine.history
+        engine = self._engine
         return Settings(
             engine.strategy,
             engine.budget,
             None if engine.target is None else self._sign * engine.target.value,
             maximize=self._sign < 0,
-            history="improvements" if history and history.improvements_only else bool(history),
+            history=engine.history.keep,
         )
 
     def set_limits(self, *, budget: int | None, target: float | None) -> None:
@@ -230,6 +220,15 @@ class Optimizer(Generic[X]):
         with self._lock:
             self._engine.ledger.refund(ids)
 
+    def _adopt(self, identity: int, row: bytes, outcome: Outcome) -> None:
+        """Count a result that was paid for under an id whose point is not known here."""
+        value, violation, failure = outcome
+        point = np.frombuffer(row, self._engine.known.rows.dtype).copy()
+        with self._lock:
+            self._engine.adopt(identity, point, inputs.as_score(value, violation, self._sign))
+            if failure:
+                self._engine.tally.remember(failure.message, 1)
+
     def pending(self) -> Batch[X]:
         """The candidates that have been asked and not yet told, failed or cancelled."""
         with self._lock:
@@ -249,19 +248,17 @@ class Optimizer(Generic[X]):
     def save(self, path: str | PathLike[str]) -> None:
         """Write the whole state, pending candidates included. A crash leaves the last good file."""
         with self._lock:
-            checkpoint.write(Path(path), Saved(self._engine, self._sign, self._run), self._space)
+            checkpoint.write(Path(path), self._saved, self._space)
 
     @staticmethod
-    def load(path: str | PathLike[str], space: Space[Domain, Y]) -> "Optimizer[Y]":
+    def load[Y](path: str | PathLike[str], space: Space[Domain, Y]) -> Optimizer[Y]:
         """Resume a saved run. It goes on bit for bit as the saved one would have.
 
         Raises:
             CheckpointError: If the file is damaged, has a newer format, is from another space, or
                 holds a strategy whose class has not been imported.
         """
-        saved = checkpoint.read(Path(path), space)
-        if not isinstance(saved, Saved):
-            raise checkpoint.CheckpointError(f"{path} does not hold an optimizer")
+        saved, space = checkpoint.read(Path(path), space)
         optimizer: Optimizer[Y] = object.__new__(Optimizer)
         optimizer._attach(space, saved)
         return optimizer

@@ -3,7 +3,7 @@
 import math
 import pickle
 import signal
-from typing import TypeAlias
+lazy import traceback
 
 import attrs
 
@@ -26,13 +26,12 @@ class Failure:
     """What to raise if the function turns out never to work."""
 
     @staticmethod
-    def of(error: BaseException) -> "Failure":
+    def of(error: BaseException) -> Failure:
         """The failure that an exception stands for."""
         return Failure(f"{type(error).__name__}: {error}".removesuffix(": "), error)
 
-    def __reduce__(self) -> tuple[type["Failure"], tuple[str, BaseException | None]]:
+    def __reduce__(self) -> tuple[type[Failure], tuple[str, BaseException | None]]:
         # Pickling drops a traceback, and an exception that cannot be unpickled breaks a whole pool.
-        import traceback
 
         if self.error is None:
             return Failure, (self.message, None)
@@ -45,7 +44,7 @@ class Failure:
         return Failure, (self.message, copy)
 
 
-Outcome: TypeAlias = tuple[float, float, Failure | None]
+type Outcome = tuple[float, float, Failure | None]
 """The value with the user's sign, the violation, and the failure if there was one."""
 
 

@@ -1,7 +1,8 @@
 """The outcome of a run, in the user's terms."""
 
-from collections.abc import Mapping
-from typing import Generic, TypeVar
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import TypeVar
 
 import attrs
 
@@ -11,9 +12,8 @@ from evotell.core.reason import Reason
 from evotell.core.report import AgreementRecord, CoalescenceRecord, RunRecord
 from evotell.core.space import Column, Space
 from evotell.driver.engine import Engine
+from evotell.driver.history import History
 
-D = TypeVar("D", bound=Domain)
-X = TypeVar("X")
 X_co = TypeVar("X_co", covariant=True)
 
 
@@ -40,12 +40,12 @@ class Run:
     """Its best value, or None if nothing succeeded."""
     outcome: str
     """Why it ended: a `Reason`, or the controller's own word, such as "overtaken"."""
-    runs: tuple["Run", ...]
+    runs: tuple[Run, ...]
     """Its own runs, if it is a controller too."""
 
 
 @attrs.frozen(eq=False)
-class Coalescence(Generic[X_co]):
+class Coalescence[X_co]:
     """How the replicas of `Coupled` merged."""
 
     time: int | None
@@ -58,7 +58,7 @@ class Coalescence(Generic[X_co]):
 
 
 @attrs.frozen(eq=False)
-class Optimum(Generic[X_co]):
+class Optimum[X_co]:
     """A point at which independent runs ended."""
 
     x: X_co
@@ -67,7 +67,7 @@ class Optimum(Generic[X_co]):
 
 
 @attrs.frozen(eq=False)
-class Evidence(Generic[X_co]):
+class Evidence[X_co]:
     """What independent runs found."""
 
     runs: int
@@ -79,7 +79,7 @@ class Evidence(Generic[X_co]):
 
 
 @attrs.frozen(eq=False)
-class Result(Generic[X_co]):
+class Result[X_co]:
     """The best point of a run, and how the run went."""
 
     x: X_co
@@ -98,11 +98,31 @@ class Result(Generic[X_co]):
     """What the outermost controller ran. The last thousand are kept."""
     coalescence: Coalescence[X_co] | None = attrs.field(repr=False)
     evidence: Evidence[X_co] | None = attrs.field(repr=False)
-    history: dict[str, Column] | None = attrs.field(repr=False)
-    """If it was asked for: columns that `pandas.DataFrame` and `polars.DataFrame` take."""
+    _history: Callable[[], dict[str, Column]] = attrs.field(repr=False)
+
+    @property
+    def history(self) -> dict[str, Column]:
+        """The record of evaluations, as columns that pandas and polars take.
+
+        By default it has every improvement and the latest evaluations, up to 2**19 numbers.
+        """
+        return self._history()
 
 
-def result_of(engine: Engine[D], space: Space[Domain, X], sign: float) -> Result[X]:
+class _Table[X]:
+    """The columns of a record. Decoding its points takes time, so it waits until they are read."""
+
+    def __init__(self, history: History, space: Space[Domain, X], sign: float) -> None:
+        self._columns = cache(partial(history.snapshot().columns, space, sign))
+
+    def __call__(self) -> dict[str, Column]:
+        return self._columns()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial, (dict, self())
+
+
+def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: float) -> Result[X]:
     """Translate an engine's state."""
     tally, report = engine.tally, engine.report()
     reason = engine.reason(report)
@@ -124,7 +144,7 @@ def result_of(engine: Engine[D], space: Space[Domain, X], sign: float) -> Result
         runs=_runs(report.runs, sign),
         coalescence=_coalescence(report.coalescence, space, sign) if report.coalescence else None,
         evidence=_evidence(report.agreement, space, sign, score) if report.agreement else None,
-        history=engine.history.columns(space, sign) if engine.history else None,
+        history=_Table(engine.history, space, sign),
     )
 
 
@@ -148,13 +168,15 @@ def _values(members: Population, sign: float) -> tuple[float, ...]:
     return tuple((sign * members.scores.values).tolist())
 
 
-def _coalescence(record: CoalescenceRecord, space: Space[Domain, X], sign: float) -> Coalescence[X]:
+def _coalescence[X](
+    record: CoalescenceRecord, space: Space[Domain, X], sign: float
+) -> Coalescence[X]:
     members = record.population or space.domain.nobody()
     points = tuple(space.decode(members.rows))
     return Coalescence(record.time, record.distinct, points, _values(members, sign))
 
 
-def _evidence(
+def _evidence[X](
     record: AgreementRecord, space: Space[Domain, X], sign: float, best: Score
 ) -> Evidence[X]:
     points, values = space.decode(record.optima.rows), _values(record.optima, sign)

@@ -8,28 +8,23 @@ from bisect import bisect
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from itertools import islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar, cast
+from typing import cast
 
 import numpy as np
+lazy from scipy.sparse import csr_array, sparray
 
 from evotell.core.arrays import Floats, Matrix
 from evotell.core.doubling import Clock
 from evotell.core.stream import Stream
 from evotell.exact.obstacles import NoCoalescence, check_maps, check_moves
 
-if TYPE_CHECKING:
-    from scipy.sparse import sparray
-
-S = TypeVar("S", bound=Hashable)
-T = TypeVar("T", bound=Hashable)
-
-Transitions: TypeAlias = "Sequence[Sequence[float]] | Matrix[np.float64] | sparray"
+type Transitions = Sequence[Sequence[float]] | Matrix[np.float64] | sparray
 
 MAX_STATES = 1_000_000
 _MAX_COPIES = 2**16  # that run at once, unless one sample needs more
 
 
-class MarkovChain(Generic[S]):
+class MarkovChain[S: Hashable]:
     """A finite chain, from which to draw exact samples of its stationary distribution.
 
     Args:
@@ -44,11 +39,11 @@ class MarkovChain(Generic[S]):
         self._step: Callable[..., S] = update
 
     @staticmethod
-    def from_maps(
+    def from_maps[T: Hashable](
         states: Iterable[T],
         maps: Sequence[Callable[[T], T]],
         probabilities: Sequence[float] | None = None,
-    ) -> "MarkovChain[T]":
+    ) -> MarkovChain[T]:
         """The chain that applies one of some maps at each step: by default, each as often.
 
         Raises:
@@ -71,7 +66,7 @@ class MarkovChain(Generic[S]):
         return MarkovChain(listed, lambda state, u: tables[bisect(bounds, u)][state])
 
     @staticmethod
-    def from_matrix(matrix: Transitions) -> "MarkovChain[int]":
+    def from_matrix(matrix: Transitions) -> MarkovChain[int]:
         """The chain on 0, 1, 2... whose row i gives the chance of each move from i.
 
         The matrix may be a sparse array of scipy's.
@@ -79,8 +74,6 @@ class MarkovChain(Generic[S]):
         Raises:
             NoCoalescence: If the chain is periodic, or has several stationary distributions.
         """
-        from scipy.sparse import csr_array
-
         rows = csr_array(cast("Matrix[np.float64]", matrix), dtype=np.float64, copy=True)
         if rows.shape != rows.shape[:1] * 2:
             raise ValueError(f"a transition matrix is square, got the shape {rows.shape}")
@@ -161,7 +154,7 @@ class MarkovChain(Generic[S]):
                 return
 
 
-def _listed(states: Iterable[S]) -> list[S]:
+def _listed[S: Hashable](states: Iterable[S]) -> list[S]:
     listed = list(islice(states, MAX_STATES + 1))
     if not 1 <= len(listed) <= MAX_STATES:
         raise ValueError(f"a chain must have from 1 to {MAX_STATES:,} states")
@@ -179,7 +172,7 @@ def _cumulative(name: str, chances: Floats) -> Floats:
     return shares
 
 
-def _require_states(name: str, images: Iterable[S], states: Container[S]) -> None:
+def _require_states[S: Hashable](name: str, images: Iterable[S], states: Container[S]) -> None:
     for image in images:
         if image not in states:
             raise ValueError(f"{name} gives {image!r}, which is not one of the states")

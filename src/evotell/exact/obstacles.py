@@ -1,14 +1,12 @@
 """Why the copies of a chain can never all meet, where that can be told in advance."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
 from evotell.core.arrays import Ints
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _MAX_PAIR_MOVES = 4_000_000
 
@@ -19,8 +17,6 @@ class NoCoalescence(Exception):  # noqa: N818
 
 def check_moves(states: Sequence[object], sources: Ints, targets: Ints) -> None:
     """Raise unless a chain with these possible moves has one closed class, with no period."""
-    from scipy.sparse.csgraph import connected_components, dijkstra
-
     graph = _graph(len(states), sources, targets)
     count, labels = connected_components(graph, connection="strong")
     leaky = labels[sources[labels[sources] != labels[targets]]]
@@ -47,8 +43,6 @@ def check_maps(states: Sequence[object], images: Ints) -> None:
     There is one if every pair of states can be merged. Among very many pairs only the chain's
     moves are checked, and the bound on the horizon does the rest.
     """
-    from scipy.sparse.csgraph import breadth_first_order
-
     count = len(states)
     check_moves(states, np.tile(np.arange(count), len(images)), images.ravel())
     if images.size * count > _MAX_PAIR_MOVES:
@@ -66,7 +60,6 @@ def check_maps(states: Sequence[object], images: Ints) -> None:
         )
 
 
-def _graph(nodes: int, sources: Ints, targets: Ints) -> "csr_array[np.float64, tuple[int, int]]":
-    from scipy.sparse import csr_array
+def _graph(nodes: int, sources: Ints, targets: Ints) -> csr_array[np.float64, tuple[int, int]]:
 
     return csr_array((np.ones(len(sources)), (sources, targets)), shape=(nodes, nodes))

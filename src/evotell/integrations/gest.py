@@ -12,7 +12,7 @@ from evotell.core.extras import needs_extra
 from evotell.core.ordering import Score
 from evotell.core.strategy import Strategy
 from evotell.driver.inputs import as_float, as_int, as_score
-from evotell.integrations.supply import Loan, Supply
+from evotell.integrations.runs import Loan, Runs
 from evotell.spaces.cube import Cube
 from evotell.spaces.params.axes import Axis, Choices, Reals, Steps
 from evotell.spaces.params.named import Named
@@ -47,7 +47,7 @@ class EvotellGenerator(Generator):
         [(self._objective, direction)] = vocs.objectives.items()
         self._sign = -1.0 if isinstance(direction, gest.MaximizeObjective) else 1.0
         seeds = np.random.SeedSequence(as_int("seed", seed, 0))
-        self._supply = Supply(_space(vocs), strategy, seeds)
+        self._runs = Runs(_space(vocs), strategy, seeds)
         self._loans: dict[object, Loan] = {}
         self._next_id = 0
 
@@ -61,7 +61,7 @@ class EvotellGenerator(Generator):
     def suggest(self, num_points: int | None = None) -> list[dict[str, object]]:
         """Exactly `num_points` points, or the strategy's natural batch. Each has an `_id`."""
         wanted = None if num_points is None else as_int("num_points", num_points, 0)
-        loans = dict(zip(count(self._next_id), self._supply.ask(wanted)))
+        loans = dict(zip(count(self._next_id), self._runs.ask(wanted)))
         self._loans.update(loans.items())
         self._next_id += len(loans)
         constants = {name: constant.value for name, constant in self.vocs.constants.items()}
@@ -82,7 +82,7 @@ class EvotellGenerator(Generator):
                 score, key = self._score(result), result.get("_id")
                 # A table gives NaN to the rows that lack a column.
                 if key is None or (isinstance(key, float) and math.isnan(key)):
-                    self._supply.space.encode(result)
+                    self._runs.space.encode(result)
                     outside.append((dict(result), score))
                 elif key in own or key not in self._loans:
                     raise ValueError(f"_id {key} was never suggested, or was already ingested")
@@ -91,9 +91,9 @@ class EvotellGenerator(Generator):
             except (TypeError, ValueError) as error:
                 raise type(error)(f"results[{index}]: {error}") from None
         for key, score in own.items():
-            self._supply.tell(self._loans.pop(key), score)
+            self._runs.tell(self._loans.pop(key), score)
         for point, score in outside:
-            self._supply.learn(point, score)
+            self._runs.learn(point, score)
 
     def _score(self, result: Mapping[str, object]) -> Score:
         constraints = self.vocs.constraints.items()

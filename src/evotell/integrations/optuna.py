@@ -11,7 +11,7 @@ from evotell.core.extras import needs_extra
 from evotell.core.ordering import FAILED, Score
 from evotell.core.strategy import Strategy
 from evotell.driver.inputs import as_int
-from evotell.integrations.supply import Loan, Supply
+from evotell.integrations.runs import Loan, Runs
 from evotell.spaces.cube import Cube
 from evotell.spaces.params.axes import Axis, Choices, LogSteps, Reals, Steps, exact
 from evotell.spaces.params.named import Named
@@ -57,7 +57,7 @@ class EvotellSampler(BaseSampler):
         self._searches: dict[tuple[str, StudyDirection], _StudySearch] = {}
         self._lock = threading.Lock()
         # Refuses an unsuitable strategy now, and not in the second trial.
-        Supply(_space(self._given or {"x": FloatDistribution(0, 1)}), strategy, self._seeds(0))
+        Runs(_space(self._given or {"x": FloatDistribution(0, 1)}), strategy, self._seeds(0))
 
     def __getstate__(self) -> dict[str, object]:
         """Only the settings: an unpickled sampler goes on from its study's trials."""
@@ -108,7 +108,7 @@ class EvotellSampler(BaseSampler):
         # Processes that share a study, or resume it, must not repeat each other's points.
         return np.random.SeedSequence(self._seed, spawn_key=(first_trial,))
 
-    def _search(self, study: Study, trial: FrozenTrial) -> "_StudySearch":
+    def _search(self, study: Study, trial: FrozenTrial) -> _StudySearch:
         key = study.study_name, study.direction
         if key not in self._searches:
             trials = study.get_trials(deepcopy=False)
@@ -129,48 +129,48 @@ class _StudySearch:
     ) -> None:
         self._strategy, self._seeds, self._distributions = strategy, seeds, distributions
         self._random = np.random.default_rng(seeds.spawn(1)[0])
-        self._supply: Supply | None = None
-        self._loans: dict[int, tuple[Supply, Loan]] = {}
+        self._runs: Runs | None = None
+        self._loans: dict[int, tuple[Runs, Loan]] = {}
 
     def begin(self, study: Study, trial: FrozenTrial) -> None:
         # Enqueued and retried trials come with parameters, so their results are outside data.
         if not self._distributions or trial.params or trial.system_attrs.get("fixed_params"):
             return
-        if self._supply is None:
+        if self._runs is None:
             space = _space(self._distributions)
-            self._supply = Supply(space, self._strategy, self._seeds.spawn(1)[0])
+            self._runs = Runs(space, self._strategy, self._seeds.spawn(1)[0])
             for past in study.get_trials(deepcopy=False):
-                _learn(self._supply, past, _score(study, past, past.state, past.values))
-        self._loans[trial.number] = self._supply, self._supply.ask(1)[0]
+                _learn(self._runs, past, _score(study, past, past.state, past.values))
+        self._loans[trial.number] = self._runs, self._runs.ask(1)[0]
 
     def sample(self, trial: FrozenTrial, name: str, distribution: BaseDistribution) -> object:
         coordinate = None
         if trial.number in self._loans:
-            supply, loan = self._loans[trial.number]
+            runs, loan = self._loans[trial.number]
             if name in loan.candidate.x:
                 if distribution == self._distributions[name]:
                     return loan.candidate.x[name]
                 # Its range depends on the trial: keep its place within the range.
-                coordinate = supply.space.axes[name].coordinate(loan.candidate.x[name])
+                coordinate = runs.space.axes[name].coordinate(loan.candidate.x[name])
         row = np.array([[self._random.random() if coordinate is None else coordinate]])
         return _space({name: distribution}).decode(row)[0][name]
 
     def end(self, trial: FrozenTrial, score: Score) -> None:
         if trial.number in self._loans:
-            supply, loan = self._loans.pop(trial.number)
-            supply.tell(loan, score)
-        elif self._supply:
-            _learn(self._supply, trial, score)
+            runs, loan = self._loans.pop(trial.number)
+            runs.tell(loan, score)
+        elif self._runs:
+            _learn(self._runs, trial, score)
         if trial.distributions.keys() - self._distributions.keys():
-            self._distributions, self._supply = trial.distributions | self._distributions, None
+            self._distributions, self._runs = trial.distributions | self._distributions, None
 
 
-def _learn(supply: Supply, trial: FrozenTrial, score: Score) -> None:
-    axes = supply.space.axes
+def _learn(runs: Runs, trial: FrozenTrial, score: Score) -> None:
+    axes = runs.space.axes
     point = {name: trial.params.get(name, axis.value(0.5)) for name, axis in axes.items()}
     with suppress(ValueError):  # Optuna allows parameters outside their ranges
-        supply.space.encode(point)
-        supply.learn(point, score)
+        runs.space.encode(point)
+        runs.learn(point, score)
 
 
 def _score(

@@ -1,7 +1,5 @@
 """Selection, crossover and mutation, put together."""
 
-from typing import Generic, TypeVar
-
 import numpy as np
 
 from evotell.core.arrays import Ints, Rows
@@ -13,11 +11,9 @@ from evotell.operators.draws import Stock
 from evotell.operators.mutation import Mutation
 from evotell.operators.selection import Selection
 
-D = TypeVar("D", bound=Domain)
-
 
 @state
-class Breeder(Generic[D]):
+class Breeder[D: Domain]:
     """Breeds `brood` children a step from `size` members."""
 
     domain: D

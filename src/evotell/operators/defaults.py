@@ -1,6 +1,6 @@
 """The variation operators that suit each domain."""
 
-from typing import TypeAlias, TypeVar, cast
+from typing import cast
 
 from evotell.core.domain import Domain
 from evotell.operators.crossover import Blend, Crossover, OrderCrossover, Uniform
@@ -9,16 +9,15 @@ from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 
-Genes: TypeAlias = Cube | BitStrings | Orders
+type Genes = Cube | BitStrings | Orders
 """The domains that have ready-made operators."""
 
-D = TypeVar("D", bound=Domain)
-_Pair: TypeAlias = tuple[Crossover[D], Mutation[D]]
+type _Pair[D: Domain] = tuple[Crossover[D], Mutation[D]]
 
 
-def by_domain(
-    domain: D, *, numbers: "_Pair[Cube]", bits: "_Pair[BitStrings]", orders: "_Pair[Orders]"
-) -> "_Pair[D]":
+def by_domain[D: Domain](
+    domain: D, *, numbers: _Pair[Cube], bits: _Pair[BitStrings], orders: _Pair[Orders]
+) -> _Pair[D]:
     """The crossover and mutation that suit a domain, out of three pairs."""
     pair = (
         bits
@@ -30,7 +29,7 @@ def by_domain(
     return cast("_Pair[D]", pair)
 
 
-def default_operators(domain: D) -> "_Pair[D]":
+def default_operators[D: Domain](domain: D) -> _Pair[D]:
     """The crossover and mutation to use when none is set."""
     return by_domain(
         domain,

@@ -1,7 +1,7 @@
 """Mutation: small random changes to children."""
 
 from abc import abstractmethod
-from typing import Annotated, ClassVar, Generic, TypeAlias
+from typing import Annotated, ClassVar, Generic
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +15,7 @@ from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 
-Probability: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+type Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Mutation(Part, Generic[DomainT]):
@@ -112,4 +112,5 @@ class Inversion(Mutation[Orders]):
 
     def mutate(self, rows: Rows, draws: Rows, domain: Orders, /) -> Rows:
         """The changed rows."""
-        return rows.take(np.arange(rows.size).reshape(rows.shape) + draws)
+        changed: Rows = rows.take(np.arange(rows.size).reshape(rows.shape) + draws)
+        return changed

@@ -6,8 +6,8 @@ from typing import Generic, cast, overload
 
 import numpy as np
 
-from evotell.core.arrays import Floats, Matrix, Rows, ScalarT, Vector
-from evotell.core.space import DomainT_co
+from evotell.core.arrays import Floats, Matrix, Rows, Vector
+from evotell.core.space import DomainT_co, ScalarT
 from evotell.driver.inputs import as_float
 from evotell.spaces.vectors import VectorSpace
 

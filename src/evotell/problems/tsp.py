@@ -1,6 +1,6 @@
 """The travelling salesman problem."""
 
-from typing import Literal, TypeAlias, cast
+from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from evotell.problems.metrics import METRICS
 from evotell.problems.problem import Problem
 from evotell.spaces.permutations import Orders, Permutations
 
-Starts: TypeAlias = Literal["random", "nearest"]
+type Starts = Literal["random", "nearest"]
 
 MAX_MAGNITUDE = 1e15
 """Of a coordinate or a distance. Floats hold every integer up to here."""

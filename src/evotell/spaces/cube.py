@@ -37,7 +37,7 @@ class Cube(Domain):
         self.continuous = not self.levels.any()
 
     @staticmethod
-    def of_reals(spans: Floats) -> "Cube":
+    def of_reals(spans: Floats) -> Cube:
         """A cube with no cells."""
         return Cube(spans, np.zeros(len(spans), np.int64), np.zeros(len(spans), np.bool_))
 

@@ -4,15 +4,15 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from hashlib import sha256
 from numbers import Integral
-from typing import TypeAlias, cast
+from typing import cast
 
 import numpy as np
 
-from evotell.core.arrays import Floats, Mask, Rows, ScalarT, Vector
+from evotell.core.arrays import Floats, Mask, Rows, Vector
 from evotell.core.domain import MAX_WIDTH
-from evotell.core.space import Column, DomainT_co, Space
+from evotell.core.space import Column, DomainT_co, ScalarT, Space
 
-Numbers: TypeAlias = float | Sequence[float] | Vector[np.float64] | Vector[np.int64]
+type Numbers = float | Sequence[float] | Vector[np.float64] | Vector[np.int64]
 
 
 class VectorSpace(Space[DomainT_co, Vector[ScalarT]]):

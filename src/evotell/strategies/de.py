@@ -4,7 +4,7 @@ By default it is SHADE (R. Tanabe and A. Fukunaga, 2013), which learns F and CR 
 """
 
 import math
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -23,7 +23,7 @@ from evotell.strategies.evolution import Evolution, Founders
 from evotell.strategies.success_history import SuccessHistory
 from evotell.strategies.watch import Watch
 
-Variant: TypeAlias = Literal[
+type Variant = Literal[
     "current-to-pbest/1", "current-to-best/1", "rand/1", "rand/2", "best/1", "best/2"
 ]
 
@@ -47,7 +47,7 @@ class DE(Strategy[Cube]):
     """The chance CR of taking a gene from the mutant. By default it is learnt."""
 
     @staticmethod
-    def classic(size: int | None = None) -> "DE":
+    def classic(size: int | None = None) -> DE:
         """Storn and Price's rand/1/bin, with F = 0.5 and CR = 0.9."""
         return DE(size=size, variant="rand/1", weight=0.5, crossover_rate=0.9)
 

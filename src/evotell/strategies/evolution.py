@@ -1,7 +1,7 @@
 """How the population strategies begin: with the known points, and random ones beside them."""
 
 from abc import abstractmethod
-from typing import ClassVar, Generic, TypeVar, cast
+from typing import ClassVar, cast
 
 import attrs
 
@@ -13,12 +13,9 @@ from evotell.core.strategy import Proposal, Scored, Search, Setup
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 
-D = TypeVar("D", bound=Domain)
-NoteT = TypeVar("NoteT")
-
 
 @state
-class Founders(Generic[D]):
+class Founders[D: Domain]:
     """Gathers a first population, from the birth stream: coupled replicas must not share it."""
 
     domain: D
@@ -29,7 +26,7 @@ class Founders(Generic[D]):
     asked: bool = False
 
     @staticmethod
-    def of(domain: D, setup: Setup, stream: Stream, size: int) -> "Founders[D]":
+    def of(domain: D, setup: Setup, stream: Stream, size: int) -> Founders[D]:
         """Begin with the best of the known points."""
         return Founders(domain, stream, size, setup.known.fittest(size), setup.scale)
 
@@ -53,7 +50,7 @@ class Founders(Generic[D]):
 
 
 @state
-class Evolution(Search[NoteT | None], Generic[D, NoteT]):
+class Evolution[D: Domain, NoteT](Search[NoteT | None]):
     """A population that is founded, and then breeds. The founders' proposals have no note."""
 
     overlap: ClassVar[bool] = True
@@ -75,7 +72,7 @@ class Evolution(Search[NoteT | None], Generic[D, NoteT]):
         """Decide who lives on."""
 
     def admit(self, newcomers: Population, /) -> None:
-        """Take in random points that came back after the population was complete."""
+        """Take in points that came after the population was complete."""
         self.members = Population.join(self.members, newcomers).fittest(len(self.members))
 
     def ask(self, stream: Stream, /) -> Proposal[NoteT | None]:
@@ -88,7 +85,12 @@ class Evolution(Search[NoteT | None], Generic[D, NoteT]):
         """Let the newcomers compete for places."""
         if scored.note is not None:
             self.select(cast("Scored[NoteT]", scored))
-        elif self.founders:
+        else:
+            self.learn(scored)
+
+    def learn(self, scored: Population, /) -> None:
+        """Let points that it did not breed compete for places."""
+        if self.founders:
             self._gather(self.founders, Population.join(self.members, scored))
         else:
             self.admit(scored)

@@ -1,7 +1,5 @@
 """The genetic algorithm: a whole generation of children a step."""
 
-from typing import TypeVar
-
 from pydantic import Field
 
 from evotell import operators
@@ -16,9 +14,6 @@ from evotell.operators.defaults import Genes, by_domain
 from evotell.strategies.evolution import Evolution, Founders
 from evotell.strategies.genetic import GenesT, Genetic
 
-D = TypeVar("D", bound=Genes)
-X = TypeVar("X")
-
 
 class GA(Genetic[GenesT]):
     """A genetic algorithm for numbers, bits or permutations, made of four swappable operators."""
@@ -27,7 +22,7 @@ class GA(Genetic[GenesT]):
     """Who lives on."""
 
     @staticmethod
-    def thesis(space: Space[D, X], size: int | None = None) -> "GA[D]":
+    def thesis[D: Genes, X](space: Space[D, X], size: int | None = None) -> GA[D]:
         """The generational model of the thesis on population sizes, which is inspyred's `GA`."""
         crossover, mutation = by_domain(
             space.domain,
@@ -50,7 +45,7 @@ class GA(Genetic[GenesT]):
 
 
 @state
-class GASearch(Evolution[D, bool]):
+class GASearch[D: Genes](Evolution[D, bool]):
     """A population, sorted best first."""
 
     breeder: Breeder[D]

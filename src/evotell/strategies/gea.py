@@ -103,6 +103,11 @@ class GEASearch(Search[Floats | None]):
             members.scores.put(place, scored.scores.at(0))
             self._select(members, uniforms)
 
+    def learn(self, scored: Population, /) -> None:
+        """Let others' points compete for the places that are filled."""
+        self.members = Population.join(self.members, scored).fittest(len(self.members))
+        self.clones = None
+
     def population(self) -> Population:
         """The members."""
         return self.members

@@ -1,9 +1,8 @@
 """The settings that `GA` and `SteadyStateDE` share."""
 
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from pydantic import Field
-from typing_extensions import TypeVar
 
 from evotell.core.domain import Domains
 from evotell.core.strategy import Strategy

@@ -67,6 +67,10 @@ class GPSearch(Search[None]):
 
     def tell(self, scored: Scored[None], /) -> None:
         """Let the newcomers compete for places. They win ties, so the population can drift."""
+        self.learn(scored)
+
+    def learn(self, scored: Population, /) -> None:
+        """Let others' trees compete for places."""
         self.members = _survivors(Population.join(scored, self.members), self.size)
 
     def population(self) -> Population:

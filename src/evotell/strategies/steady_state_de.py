@@ -1,7 +1,5 @@
 """The steady-state model that inspyred calls `DEA`. It is not Storn and Price's algorithm."""
 
-from typing import TypeVar
-
 import numpy as np
 
 from evotell import operators
@@ -16,15 +14,12 @@ from evotell.operators.defaults import Genes, by_domain
 from evotell.strategies.evolution import Evolution, Founders
 from evotell.strategies.genetic import GenesT, Genetic
 
-D = TypeVar("D", bound=Genes)
-X = TypeVar("X")
-
 
 class SteadyStateDE(Genetic[GenesT]):
     """Two parents a step make two children, which always replace the two worst members."""
 
     @staticmethod
-    def thesis(space: Space[D, X], size: int | None = None) -> "SteadyStateDE[D]":
+    def thesis[D: Genes, X](space: Space[D, X], size: int | None = None) -> SteadyStateDE[D]:
         """The steady-state model of the thesis on population sizes, which is inspyred's `DEA`."""
         noise = operators.Gaussian(rate=0.1, step=1, decades=0, absolute=True)
         crossover, mutation = by_domain(
@@ -43,7 +38,7 @@ class SteadyStateDE(Genetic[GenesT]):
 
 
 @state
-class SteadyState(Evolution[D, bool]):
+class SteadyState[D: Genes](Evolution[D, bool]):
     """A population whose members stay in their rows, so that a step moves only two of them."""
 
     breeder: Breeder[D]

@@ -18,7 +18,7 @@ class Watch:
     generations: int = 0
 
     @staticmethod
-    def of(domain: Cube, size: int, period: int) -> "Watch":
+    def of(domain: Cube, size: int, period: int) -> Watch:
         """A watch on generations of a size, whose periods of stagnation are so many long."""
         patience = 0 if domain.continuous else 2 * domain.moves // (size * _GENERATIONS_A_LOOK)
         return Watch(Settling(1 + period // _GENERATIONS_A_LOOK, patience=patience))

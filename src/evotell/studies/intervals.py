@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import binomtest, t
 
 _TAIL = 0.025
 _RESAMPLES = 2000
@@ -23,16 +24,12 @@ class Interval(NamedTuple):
 
 def proportion(successes: int, runs: int) -> Interval:
     """A share of successes, with Wilson's interval."""
-    from scipy.stats import binomtest
-
     low, high = binomtest(successes, runs).proportion_ci(1 - 2 * _TAIL, "wilson")
     return Interval(successes / runs, float(low), float(high))
 
 
 def mean(values: Sequence[float]) -> Interval:
     """A mean, with Student's interval. It is unbounded for one value, or with an infinite one."""
-    from scipy.stats import t
-
     count = len(values)
     centre = sum(value / count for value in values)
     if count < 2 or not math.isfinite(centre):

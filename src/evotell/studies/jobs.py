@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import attrs
 
 from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
+from evotell.driver.checkpoint import FORMAT
 from evotell.driver.result import NoResult
 from evotell.studies.pool import completed
 from evotell.studies.tables import Table
@@ -26,15 +26,13 @@ from evotell.studies.trials import (
     write_whole,
 )
 
-D = TypeVar("D", bound=Domain)
-
 # A name is a folder on any system, and is plain text in a spreadsheet, a page and a plot.
 _NAME = re.compile(r"[^\W_]([\w .,=+()-]{0,78}[\w)+-])?")
 _LOG = ("evaluation", "value", "size", "generation")
 
 
 @attrs.frozen(eq=False)
-class Job(Generic[D]):
+class Job[D: Domain]:
     """One run: a strategy under its name, on a task, from a seed."""
 
     task: Task[D]
@@ -61,7 +59,7 @@ def check_names(what: str, names: Collection[str]) -> None:
         seen.add(name.casefold())
 
 
-def run_jobs(
+def run_jobs[D: Domain](
     jobs: Iterable[Job[D]],
     folder: str | PathLike[str] | None = None,
     *,
@@ -80,13 +78,13 @@ def run_jobs(
     return Trials(trials[job] for job in jobs)
 
 
-def finished(jobs: Iterable[Job[D]], folder: str | PathLike[str]) -> Trials:
+def finished[D: Domain](jobs: Iterable[Job[D]], folder: str | PathLike[str]) -> Trials:
     """The runs that a folder holds of some jobs, without doing the rest."""
     jobs = list(jobs)
     return Trials(_kept(jobs, _settings(jobs, portable=False), Path(folder)).values())
 
 
-def _settings(jobs: list[Job[D]], portable: bool) -> dict[Job[D], dict[str, str]]:
+def _settings[D: Domain](jobs: list[Job[D]], portable: bool) -> dict[Job[D], dict[str, str]]:
     """What each job's outcome depends on. Faults show here, before any evaluation."""
     tasks = dict.fromkeys(job.task for job in jobs)
     check_names("problem", [task.name for task in tasks])
@@ -112,7 +110,7 @@ def _settings(jobs: list[Job[D]], portable: bool) -> dict[Job[D], dict[str, str]
     return {job: shared[job.task, job.name] for job in jobs}
 
 
-def _kept(
+def _kept[D: Domain](
     jobs: list[Job[D]], settings: dict[Job[D], dict[str, str]], folder: Path
 ) -> dict[Job[D], Trial]:
     """The folder's runs of these jobs. Those of other seeds must have the same settings too."""
@@ -130,7 +128,7 @@ def _kept(
     return {job: found[job.path(folder)] for job in jobs if job.path(folder) in found}
 
 
-def _run(order: tuple[Job[D], dict[str, str]], folder: Path | None) -> Trial:
+def _run[D: Domain](order: tuple[Job[D], dict[str, str]], folder: Path | None) -> Trial:
     job, settings = order
     task, optimizer = job.task, start(job.task, job.strategy, job.seed)
     try:
@@ -139,6 +137,7 @@ def _run(order: tuple[Job[D], dict[str, str]], folder: Path | None) -> Trial:
         error.add_note(f"In the run of {job.name} on {task.name}, with seed {job.seed}.")
         raise
     record: dict[str, object] = {
+        "format": FORMAT,
         "problem": task.name,
         "strategy": job.name,
         "seed": job.seed,
@@ -153,7 +152,7 @@ def _run(order: tuple[Job[D], dict[str, str]], folder: Path | None) -> Trial:
         log = Table(_LOG, [])
         record |= {"f": None, "failures": optimizer.evaluations}
     else:
-        history = result.history or {}
+        history = result.history
         log = Table.of_columns(
             {name: history[name] for name in _LOG}
             | {name: column for name, column in history.items() if name not in ("id", "violation")}

@@ -3,14 +3,15 @@
 Each draws on `ax`, or else on a new pyplot figure, and returns the axes.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
+lazy from matplotlib import pyplot
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from evotell.core.arrays import Floats, Vector
 from evotell.core.extras import needs_extra
@@ -20,11 +21,7 @@ from evotell.problems.metrics import degrees
 from evotell.studies.summaries import curve
 from evotell.studies.trials import Trial, Trials, improvements_of
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-AnyRun: TypeAlias = Result[object] | Trial
+type AnyRun = Result[object] | Trial
 
 _LINES = ("-", "--", ":", "-.")
 _COLOURS = 10  # in matplotlib's cycle
@@ -141,18 +138,14 @@ def tour(problem: TSP, order: Vector[np.int64] | Sequence[int], *, ax: Axes | No
 def new_figure(width: float = 6.4, height: float = 4.2) -> Figure:
     """A figure to save, which pyplot does not know of: it opens no window, and needs no closing."""
     with needs_extra("plot"):
-        from matplotlib.figure import Figure
-
-    return Figure((width, height), layout="constrained")
+        return Figure((width, height), layout="constrained")
 
 
 def _axes(ax: Axes | None) -> Axes:
     if ax is not None:
         return ax
     with needs_extra("plot"):
-        from matplotlib import pyplot
-
-    return pyplot.figure(layout="constrained").add_subplot()
+        return pyplot.figure(layout="constrained").add_subplot()
 
 
 def _groups(runs: Trial | Iterable[Trial] | Mapping[str, Iterable[Trial]]) -> dict[str, Trials]:

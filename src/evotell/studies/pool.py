@@ -7,15 +7,14 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from contextlib import closing
 from itertools import islice
-from typing import TypeVar
+
+lazy from rich import progress as bars
+lazy from rich.console import Console
 
 from evotell.driver.inputs import as_int
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def completed(
+def completed[T, R](
     function: Callable[[T], R],
     items: Sequence[T],
     *,
@@ -28,9 +27,6 @@ def completed(
     One worker is this process itself. After an exception, nothing more is started. The bar counts
     `earlier` pieces as done already.
     """
-    from rich import progress as bars
-    from rich.console import Console
-
     workers = min(as_int("workers", workers, 1), len(items))
     results: dict[int, R] = {}
     columns = (*bars.Progress.get_default_columns(), bars.MofNCompleteColumn())
@@ -43,9 +39,9 @@ def completed(
     return [results[index] for index in range(len(items))]
 
 
-def _finishing(
+def _finishing[T, R](
     function: Callable[[T], R], items: Sequence[T], workers: int
-) -> Generator[tuple[int, R], None, None]:
+) -> Generator[tuple[int, R]]:
     if workers <= 1:
         yield from enumerate(map(function, items))
         return

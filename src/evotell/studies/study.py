@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from os import PathLike
-from typing import Generic, TypeVar
 
 from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
@@ -12,12 +11,10 @@ from evotell.studies.jobs import Job, check_names, run_jobs
 from evotell.studies.task import Task
 from evotell.studies.trials import Trials
 
-D = TypeVar("D", bound=Domain)
-
 MAX_RUNS = 1_000_000
 
 
-class Study(Generic[D]):
+class Study[D: Domain]:
     """Every strategy on every problem, once from each seed.
 
     A run is that of `Optimizer(space, strategy, seed=seed)`, whichever worker does it.

@@ -7,6 +7,7 @@ from statistics import median
 
 import attrs
 import numpy as np
+lazy from scipy.stats import mannwhitneyu
 
 from evotell.core.arrays import Vector
 from evotell.studies import intervals
@@ -138,7 +139,6 @@ def _merit(trial: Trial) -> tuple[bool, float]:
 
 
 def _tests(trials: Trials) -> Iterator[Comparison]:
-    from scipy.stats import mannwhitneyu
 
     places = {merit: place for place, merit in enumerate(sorted(set(map(_merit, trials))))}
     ranks = {name: [places[_merit(t)] for t in runs] for name, runs in trials.by_strategy().items()}

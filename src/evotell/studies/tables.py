@@ -20,7 +20,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[object]]
 
     @staticmethod
-    def of_columns(columns: Mapping[str, Column]) -> "Table":
+    def of_columns(columns: Mapping[str, Column]) -> Table:
         """The table that has these columns."""
         lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
         return Table(list(columns), list(zip(*lists, strict=True)))

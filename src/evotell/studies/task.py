@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
-from typing import Generic, Literal, TypeVar, cast, overload
+from typing import Generic, Literal, cast, overload
 
 import numpy as np
 
-from evotell.core.arrays import Matrix, ScalarT, Vector
+from evotell.core.arrays import Matrix, Vector
 from evotell.core.domain import Domain
 from evotell.core.space import DomainT_co, Space
 from evotell.core.strategy import Strategy
@@ -20,9 +20,6 @@ from evotell.driver.inputs import as_float
 from evotell.driver.optimizer import Number, Optimizer
 from evotell.driver.result import NoResult, Result
 from evotell.problems import Problem
-
-D = TypeVar("D", bound=Domain)
-X = TypeVar("X")
 
 _PROBES = 16
 
@@ -42,7 +39,7 @@ class Task(Generic[DomainT_co]):
     """
 
     @overload
-    def __init__(
+    def __init__[X](
         self,
         function: Callable[[X], Number],
         space: Space[DomainT_co, X],
@@ -55,7 +52,7 @@ class Task(Generic[DomainT_co]):
         vectorized: Literal[False] = False,
     ) -> None: ...
     @overload
-    def __init__(
+    def __init__[ScalarT: np.generic](
         self,
         function: Callable[[Matrix[ScalarT]], Iterable[Number]],
         space: Space[DomainT_co, Vector[ScalarT]],
@@ -91,13 +88,13 @@ class Task(Generic[DomainT_co]):
         self._vectorized = vectorized
 
     @staticmethod
-    def of(
+    def of[D: Domain, ScalarT: np.generic](
         problem: Problem[D, ScalarT],
         *,
         budget: int | None = None,
         target: float | None = None,
         name: str | None = None,
-    ) -> "Task[D]":
+    ) -> Task[D]:
         """The task of one of `evotell.problems`."""
         return Task(
             problem,
@@ -114,7 +111,7 @@ class Task(Generic[DomainT_co]):
         return f"<Task {self.name}>"
 
 
-def start(task: Task[D], strategy: Strategy[D], seed: int) -> Optimizer[object]:
+def start[D: Domain](task: Task[D], strategy: Strategy[D], seed: int) -> Optimizer[object]:
     """The optimizer of one run. This raises if the strategy or a setting does not suit."""
     return Optimizer(
         task.space,
@@ -127,7 +124,7 @@ def start(task: Task[D], strategy: Strategy[D], seed: int) -> Optimizer[object]:
     )
 
 
-def solve(task: Task[D], optimizer: Optimizer[object]) -> Result[object] | NoResult:
+def solve[D: Domain](task: Task[D], optimizer: Optimizer[object]) -> Result[object] | NoResult:
     """Run to the end."""
     function = task._function
     while not optimizer.done:
@@ -143,7 +140,7 @@ def solve(task: Task[D], optimizer: Optimizer[object]) -> Result[object] | NoRes
         return nothing
 
 
-def definition(task: Task[D]) -> dict[str, str]:
+def definition[D: Domain](task: Task[D]) -> dict[str, str]:
     """What a run's outcome depends on, so that a resumed study can tell if it has changed."""
     return {
         "function": _identity(task._function),

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evotell.core.arrays import Vector
 from evotell.core.reason import Reason
+from evotell.driver.checkpoint import FORMAT, too_new
 from evotell.driver.result import Result
 
 
@@ -22,6 +23,10 @@ class _Record(BaseModel):
     model_config: ClassVar[ConfigDict] = ConfigDict(
         frozen=True, from_attributes=True, ser_json_inf_nan="strings", defer_build=True
     )
+
+
+class _Header(_Record):
+    format: int = 1
 
 
 class PopulationRecord(_Record):
@@ -63,6 +68,8 @@ class Trial(_Record):
     runs: tuple[PopulationRecord, ...] = Field(default=(), repr=False)
     coalescence: CoalescenceRecord | None = Field(default=None, repr=False)
     settings: dict[str, str] = Field(repr=False)
+    format: int = Field(default=1, repr=False)
+    """That of the release which wrote it."""
 
     def best_after(self, evaluations: Vector[np.int64]) -> Vector[np.float64]:
         """The best value within each number of evaluations. It is infinitely bad before any."""
@@ -79,8 +86,6 @@ class Trial(_Record):
 
 def improvements_of(result: Result[object], maximize: bool) -> tuple[tuple[int, float], ...]:
     """The feasible improvements in a result's history."""
-    if result.history is None:
-        raise ValueError('the result has no history: run with history="improvements"')
     times, values, violations = (
         np.asarray(result.history[name]) for name in ("evaluation", "value", "violation")
     )
@@ -107,7 +112,7 @@ class Trials(Sequence[Trial]):
             raise StudyError(f"{folder} holds no finished runs of a study")
         return cls(sorted(trials, key=lambda trial: (trial.problem, trial.strategy, trial.seed)))
 
-    def where(self, *, problem: str | None = None, strategy: str | None = None) -> "Trials":
+    def where(self, *, problem: str | None = None, strategy: str | None = None) -> Trials:
         """The runs on a problem, or of a strategy, or both."""
         for what, name, known in (
             ("problem", problem, self.by_problem()),
@@ -119,15 +124,15 @@ class Trials(Sequence[Trial]):
             t for t in self if problem in (None, t.problem) and strategy in (None, t.strategy)
         )
 
-    def by_problem(self) -> dict[str, "Trials"]:
+    def by_problem(self) -> dict[str, Trials]:
         """The runs on each problem."""
         return self._grouped(trial.problem for trial in self)
 
-    def by_strategy(self) -> dict[str, "Trials"]:
+    def by_strategy(self) -> dict[str, Trials]:
         """The runs of each strategy."""
         return self._grouped(trial.strategy for trial in self)
 
-    def _grouped(self, names: Iterable[str]) -> dict[str, "Trials"]:
+    def _grouped(self, names: Iterable[str]) -> dict[str, Trials]:
         groups: dict[str, list[Trial]] = {}
         for name, trial in zip(names, self, strict=True):
             groups.setdefault(name, []).append(trial)
@@ -136,8 +141,8 @@ class Trials(Sequence[Trial]):
     @overload
     def __getitem__(self, index: int) -> Trial: ...
     @overload
-    def __getitem__(self, index: slice) -> "Trials": ...
-    def __getitem__(self, index: int | slice) -> "Trial | Trials":
+    def __getitem__(self, index: slice) -> Trials: ...
+    def __getitem__(self, index: int | slice) -> Trial | Trials:
         return Trials(self._trials[index]) if isinstance(index, slice) else self._trials[index]
 
     def __iter__(self) -> Iterator[Trial]:
@@ -163,8 +168,11 @@ def trial_path(folder: Path, problem: str, strategy: str, seed: int) -> Path:
 
 def read_trial(path: Path) -> Trial:
     """The run that a file records."""
+    content = path.read_bytes()
     try:
-        return Trial.model_validate_json(path.read_bytes())
+        if (number := _Header.model_validate_json(content).format) > FORMAT:
+            raise StudyError(too_new(path, number))
+        return Trial.model_validate_json(content)
     except ValidationError as error:
         cause = error.errors()[0]["msg"]
         raise StudyError(f"{path} is damaged ({cause}): delete it to run it again") from error

@@ -5,6 +5,7 @@ import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,6 @@ import pytest
 import evotell as et
 from benchmarks.parallel import kills
 from evotell.driver.loop import store
-from evotell.driver.loop.journal import Journal
 from tests.driver.loop.functions import BOX, jittery, misspelt, same, sphere, spheres
 
 SETTINGS = {"seed": 1, "budget": 100, "history": True}
@@ -175,8 +175,9 @@ def journal(path, seldom):
 
 
 def results_after(lines, optimizer):
-    books = Journal(optimizer, lines)
-    return optimizer.evaluations + len(books.held)
+    results = store.Store(Path("unwritten"), optimizer)
+    results.replay(lines)
+    return optimizer.evaluations + len(results.held)
 
 
 def test_a_journal_cut_anywhere_gives_the_results_before_the_cut(journal):
@@ -184,7 +185,7 @@ def test_a_journal_cut_anywhere_gives_the_results_before_the_cut(journal):
         whole_lines = journal[: journal.rfind(b"\n", 0, cut) + 1]
         for garbage in (b"", b"\0\xff\n"):
             optimizer = et.Optimizer(BOX, et.GA(size=10), seed=1)
-            assert results_after(journal[:cut] + garbage, optimizer) == whole_lines.count(b"result")
+            assert results_after(journal[:cut] + garbage, optimizer) == whole_lines.count(b"point ")
 
 
 def test_a_journal_that_the_state_already_holds_changes_nothing(journal):
@@ -195,5 +196,11 @@ def test_a_journal_that_the_state_already_holds_changes_nothing(journal):
     assert np.array_equal(optimizer.pending().x, pending.x)
 
 
-def test_no_result_is_given_to_another_point(journal):
-    assert results_after(journal, et.Optimizer(BOX, et.GA(size=10), seed=2)) == 0
+def test_a_search_that_now_proposes_other_points_keeps_each_result_with_its_own(journal):
+    optimizer = et.Optimizer(BOX, et.CMAES(), seed=2, budget=30)
+    assert results_after(journal, optimizer) == 25
+    paid = et.minimize(crashy, BOX, et.GA(size=10), seed=1, budget=25)
+    assert optimizer.result().errors == paid.errors
+    for name in ("id", "value", "x0", "x1", "x2"):
+        assert np.array_equal(optimizer.result().history[name], paid.history[name], equal_nan=True)
+    assert list(optimizer.ask(99).ids) == [25, 26, 27, 28, 29]

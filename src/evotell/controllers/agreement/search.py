@@ -1,7 +1,6 @@
 """The recipe of `Agreement`, and the order in which it starts its runs."""
 
 import math
-from typing import TypeVar
 
 import attrs
 from pydantic import Field
@@ -16,8 +15,6 @@ from evotell.core.report import Report
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, DomainT, Setup, Strategy
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
 
 _MAIN, _CHALLENGER, _FIRST_SCOUT = 0, 1, 2  # lanes; each further scout has another
 _JOINED = "joined"
@@ -68,7 +65,7 @@ class Agreement(Controller[DomainT]):
 
 
 @state
-class AgreementSearch(Succession[D]):
+class AgreementSearch[D: Domain](Succession[D]):
     """The runs, each in the lane of its strategy, and the optima at which they ended."""
 
     recipe: Agreement[D]

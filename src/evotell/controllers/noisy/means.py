@@ -20,7 +20,7 @@ class Means(Population):
 
     @staticmethod
     @np.errstate(all="ignore")
-    def of(told: Population, repeats: Ints) -> "Means":
+    def of(told: Population, repeats: Ints) -> Means:
         """Sum up results in which each point comes as many times in a row as `repeats` says."""
         starts, valid = repeats.cumsum() - repeats, ~told.scores.failed
         counts = np.add.reduceat(valid, starts)

@@ -1,7 +1,6 @@
 """The recipe and the ask/tell loop of `Noisy`."""
 
 import math
-from typing import ClassVar, Generic, TypeVar
 
 import attrs
 import numpy as np
@@ -19,10 +18,9 @@ from evotell.core.ordering import FAILED, Population, Scores
 from evotell.core.reason import Reason
 from evotell.core.report import Estimate, Report
 from evotell.core.state import state
-from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Search, Setup
+from evotell.core.strategy import AnySearch, Controller, DomainT, Proposal, Scored, Setup
 from evotell.core.stream import Stream
-
-D = TypeVar("D", bound=Domain)
+from evotell.core.wrapper import Wrapper
 
 _REPEATS_WITHOUT_BUDGET = 100
 _STALLS_WITHOUT_BUDGET = 3
@@ -48,7 +46,7 @@ class Noisy(Controller[DomainT]):
     def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
         inner = Child.start(self.inner, domain, setup, stream.child(0))
-        return NoisySearch(self, domain, setup, stream, inner, Judge(domain))
+        return NoisySearch(inner, self, domain, setup, stream, Judge(domain))
 
 
 @state
@@ -60,16 +58,13 @@ class Repeated:
 
 
 @state
-class NoisySearch(Search[Repeated], Generic[D]):
+class NoisySearch[D: Domain](Wrapper[Repeated]):
     """An inner search that is told means, with reviews between its steps and at its end."""
-
-    overlap: ClassVar[bool] = True
 
     recipe: Noisy[D]
     domain: D
     setup: Setup
     births: Stream
-    inner: Child
     judge: Judge
     effort: Effort | None = None
     """None until noise shows."""
@@ -203,9 +198,14 @@ class NoisySearch(Search[Repeated], Generic[D]):
         reserve = min(self.judge.cost(budget, final=True), budget // 2)
         return self._left() - reserve - (self.review.left if self.review else 0)
 
-    def population(self) -> Population:
-        """The inner search's members."""
-        return self.inner.search.population()
+    def learn(self, scored: Population, /) -> None:
+        """Pass on others' results, as the single samples that they are."""
+        scores = self.effort.discount(scored.scores) if self.effort else scored.scores
+        super().learn(Population(scored.rows, scores))
+
+    def stalled(self) -> Reason | None:
+        """Whether the inner search has stagnated. Under noise, more repeats are the cure."""
+        return None if self.effort or self.closing else super().stalled()
 
     def stop(self) -> Reason | None:
         """Why it has ended, if it has. Runs that agree on noisy values prove no optimum."""

@@ -25,7 +25,7 @@ class Model:
     quadratic: Quadratic
 
     @staticmethod
-    def fit(domain: Cube, data: Population) -> "Model | None":
+    def fit(domain: Cube, data: Population) -> Model | None:
         """The model of some usable results, if they are enough."""
         if not len(data):
             return None

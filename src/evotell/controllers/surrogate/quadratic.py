@@ -38,7 +38,7 @@ class Quadratic:
     form: Floats  # Q
 
     @staticmethod
-    def fit(rows: Floats, values: Floats) -> "Quadratic | None":
+    def fit(rows: Floats, values: Floats) -> Quadratic | None:
         """The model of the better half of some points, which come the best first.
 
         There is none if they are too few, or their values too large.

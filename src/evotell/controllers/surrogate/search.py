@@ -1,22 +1,22 @@
 """The recipe and the ask/tell loop of `Surrogate`."""
 
 import math
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
 
 from evotell.controllers.surrogate.model import Model
 from evotell.controllers.surrogate.quadratic import terms
-from evotell.core.arrays import Floats, Ints, Mask
+from evotell.core.arrays import Ints, Mask
 from evotell.core.blas import one_core
 from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domains
 from evotell.core.ordering import FAILED, Population, Scores
-from evotell.core.reason import Reason
 from evotell.core.report import Report
 from evotell.core.state import state
-from evotell.core.strategy import AnySearch, Controller, Proposal, Scored, Search, Setup
+from evotell.core.strategy import AnySearch, Controller, Proposal, Scored, Setup
 from evotell.core.stream import Stream
+from evotell.core.wrapper import Wrapper
 from evotell.spaces.cube import Cube
 
 _TRUST = 0.9  # Kendall's τ between the model's ranks and the true ones
@@ -59,17 +59,14 @@ class Screening:
         return len(self.waiting) - int(np.count_nonzero(self.waiting))
 
 
-Share: TypeAlias = tuple[Screening, Ints]
+type Share = tuple[Screening, Ints]
 """The note on a proposal: its generation, and its places there."""
 
 
 @state
-class SurrogateSearch(Search[Share]):
+class SurrogateSearch(Wrapper[Share]):
     """An inner search, the latest results, and the model of them."""
 
-    overlap: ClassVar[bool] = True
-
-    inner: Child
     domain: Cube
     recent: Population
     """The latest first."""
@@ -172,14 +169,6 @@ class SurrogateSearch(Search[Share]):
     def population(self) -> Population:
         """The points of the last generation that were evaluated."""
         return self.members
-
-    def stop(self) -> Reason | None:
-        """Why the inner search has ended, if it has."""
-        return self.inner.verdict()
-
-    def shape(self) -> Floats | None:
-        """What the inner search has learnt of its basin."""
-        return self.inner.search.shape()
 
     def report(self) -> Report:
         """The inner search's runs. It has no evidence to give, since it was told guesses."""

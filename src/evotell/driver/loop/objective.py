@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar, cast
+from typing import cast
 
 import attrs
 import numpy as np
@@ -11,8 +11,6 @@ from evotell.core.arrays import Floats
 from evotell.driver import inputs
 from evotell.driver.batch import Batch
 from evotell.driver.outcome import Constrained, Failure, Outcome, failed
-
-X = TypeVar("X")
 
 _INFINITELY_GOOD = "the function returned an infinitely good value"
 
@@ -35,7 +33,7 @@ class Objective:
     vectorized: bool
     seeded: bool
 
-    def job(self, batch: Batch[X], indices: Sequence[int]) -> Job:
+    def job[X](self, batch: Batch[X], indices: Sequence[int]) -> Job:
         """A call for some of a batch's candidates: just one, unless the function is vectorized."""
         if not self.vectorized:
             [one] = (batch[index] for index in indices)
@@ -85,7 +83,7 @@ def outcomes(values: Floats, failure: Failure | None) -> list[Outcome]:
     return [(v, 0.0, failure if math.isnan(v) else None) for v in values.tolist()]
 
 
-def _take(points: Sequence[X], indices: Sequence[int]) -> Sequence[X]:
+def _take[X](points: Sequence[X], indices: Sequence[int]) -> Sequence[X]:
     whole: object = points
     if isinstance(whole, np.ndarray):
         return cast("Sequence[X]", whole[indices])
@@ -93,7 +91,7 @@ def _take(points: Sequence[X], indices: Sequence[int]) -> Sequence[X]:
 
 
 @attrs.frozen
-class Constraints(Generic[X]):
+class Constraints[X]:
     """Functions of a point that are at most 0 where it is feasible."""
 
     functions: Sequence[Callable[[X], object]]

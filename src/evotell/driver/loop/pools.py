@@ -7,12 +7,11 @@ from abc import ABC, abstractmethod
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import TypeAlias
 
 from evotell.driver.loop.objective import Job, Objective
 from evotell.driver.outcome import Outcome, failed
 
-Finished: TypeAlias = list[tuple[Job, list[Outcome]]]
+type Finished = list[tuple[Job, list[Outcome]]]
 
 _GRACE = 10
 """For how many timeouts to wait when every worker is held by an evaluation that timed out."""

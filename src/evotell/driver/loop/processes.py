@@ -105,7 +105,7 @@ class Processes(Pool):
             if not worker.connection.poll():
                 raise EOFError
             outcomes: list[Outcome] = worker.connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             del self._busy[worker]
             worker.process.join(1)  # its pipes close a moment before it has its own exit status
             ending = describe_exit(_end(worker))
@@ -158,7 +158,7 @@ def _serve(
         try:
             connection.send(outcomes)
             job = connection.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             _die_with_parent()
         outcomes = objective(job)
         for stream in filter(None, (sys.stdout, sys.stderr)):

@@ -1,7 +1,6 @@
 """The progress bar."""
 
 import sys
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import (
@@ -14,8 +13,6 @@ from rich.progress import (
 from rich.text import Text
 
 from evotell.driver.optimizer import Optimizer
-
-X = TypeVar("X")
 
 _MESSAGES_SHOWN = 3
 
@@ -39,7 +36,7 @@ class Bar:
         self._messages: set[str] = set()
         self._progress.start()
 
-    def draw(self, optimizer: Optimizer[X], untold: int) -> None:
+    def draw[X](self, optimizer: Optimizer[X], untold: int) -> None:
         """Show how far a run is."""
         completed, best = optimizer.evaluations + untold, optimizer.best_value
         text = f"{completed:,}{self._of}  best {'none yet' if best is None else f'{best:.6g}'}"

@@ -1,18 +1,13 @@
 """The loops: when to ask, and in which order to tell."""
 
 from collections import deque
-from typing import TYPE_CHECKING, TypeVar
 
 from evotell.driver.loop.objective import outcomes
 from evotell.driver.loop.session import Session
-
-if TYPE_CHECKING:
-    from evotell.driver.loop.crew import Crew
-
-X = TypeVar("X")
+lazy from evotell.driver.loop.workers import Workers
 
 
-def one_by_one(session: Session[X]) -> None:
+def one_by_one[X](session: Session[X]) -> None:
     """Evaluate here, and tell each batch once it is complete or has met the target."""
     optimizer, objective, held = session.optimizer, session.objective, session.held
     batch = optimizer.pending()
@@ -36,7 +31,7 @@ def one_by_one(session: Session[X]) -> None:
         batch = batch[count:]
 
 
-def by_matrix(session: Session[X]) -> None:
+def by_matrix[X](session: Session[X]) -> None:
     """Evaluate here, in one call for each batch."""
     optimizer, objective = session.optimizer, session.objective
     batch = optimizer.pending()
@@ -45,7 +40,7 @@ def by_matrix(session: Session[X]) -> None:
         if indices := session.screen(batch):
             job = objective.job(batch, indices)
             values, failure = objective.many(job)
-            if failure is None and len(indices) == len(batch) and session.skip_books(batch, values):
+            if failure is None and len(indices) == len(batch) and session.tell_whole(batch, values):
                 batch = batch[:0]
                 continue
             session.record(job.ids, outcomes(values, failure))
@@ -54,21 +49,21 @@ def by_matrix(session: Session[X]) -> None:
         batch = batch[:0]
 
 
-def as_completed(session: Session[X], crew: "Crew[X]") -> None:
+def as_completed[X](session: Session[X], workers: Workers[X]) -> None:
     """Tell each result as it arrives, and ask for whichever workers are free."""
     optimizer = session.optimizer
-    crew.add(optimizer.pending())
-    while not optimizer.done or crew.running or session.held:
-        if not session.held and crew.free and not optimizer.done:
-            crew.add(session.ask(crew.free))
+    workers.add(optimizer.pending())
+    while not optimizer.done or workers.running or session.held:
+        if not session.held and workers.free and not optimizer.done:
+            workers.add(session.ask(workers.free))
         if session.held:
             session.tell(list(session.held))
             session.tick()
         else:
-            crew.wait()
+            workers.wait()
 
 
-def in_order(session: Session[X], crew: "Crew[X]", ahead: int | None) -> None:
+def in_order[X](session: Session[X], workers: Workers[X], ahead: int | None) -> None:
     """Tell in the order asked, so that timing decides nothing.
 
     With `ahead`, so many candidates are kept open. Without, the asks and tells are exactly those
@@ -77,16 +72,16 @@ def in_order(session: Session[X], crew: "Crew[X]", ahead: int | None) -> None:
     optimizer, vectorized = session.optimizer, session.objective.vectorized
     batch = optimizer.pending()
     order = deque(batch.ids)
-    crew.add(batch)
+    workers.add(batch)
     while not optimizer.done:
         if len(order) < (ahead or 1):
             batch = session.ask(ahead and ahead - len(order))
             order.extend(batch.ids)
-            crew.add(batch)
+            workers.add(batch)
         ready: list[int] = []
         while order:
             while order[0] not in session.held:
-                crew.wait()
+                workers.wait()
             ready.append(order.popleft())
             if ahead or (not vectorized and session.on_target(ready[-1])):
                 break

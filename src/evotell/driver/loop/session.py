@@ -1,22 +1,17 @@
-"""One call of `minimize`: its books, and those who watch them."""
+"""One call of `minimize`: its held results, and those who watch them."""
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
 
 from evotell.core.arrays import Floats
 from evotell.driver.batch import Batch
-from evotell.driver.loop.books import Books
+from evotell.driver.loop.first_failures import FirstFailures
+from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.interrupts import Shield
 from evotell.driver.loop.objective import Constraints, Objective
-from evotell.driver.loop.probation import Probation
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome
-
-if TYPE_CHECKING:
-    from evotell.driver.loop.progress import Bar
-
-X = TypeVar("X")
+lazy from evotell.driver.loop.progress import Bar
 
 TICK = 0.1
 """The seconds between looks at the progress bar, the checkpoint and the timeouts."""
@@ -24,23 +19,23 @@ _QUIET = 0.5
 """The seconds before the bar appears, so that short runs leave nothing on the screen."""
 
 
-class Session(Generic[X]):
+class Session[X]:
     """What the loops work on. Ctrl-C never lands in the middle of its asks and tells."""
 
     def __init__(
         self,
-        books: Books[X],
+        results: HeldResults[X],
         objective: Objective,
         constraints: Constraints[X] | None = None,
         *,
         progress: bool = False,
     ) -> None:
-        self.books: Books[X] = books
-        self.optimizer: Optimizer[X] = books.optimizer
-        self.held: dict[int, Outcome] = books.held
+        self.results: HeldResults[X] = results
+        self.optimizer: Optimizer[X] = results.optimizer
+        self.held: dict[int, Outcome] = results.held
         self.objective: Objective = objective
         self.constraints: Constraints[X] | None = constraints
-        self.probation: Probation = Probation(resumed=self.optimizer.evaluations > 0)
+        self.first_failures: FirstFailures = FirstFailures(resumed=self.optimizer.evaluations > 0)
         self.shield: Shield = Shield()
         target = self.optimizer.settings.target
         self.goal: float | None = None if target is None else objective.sign * target
@@ -53,16 +48,16 @@ class Session(Generic[X]):
     def ask(self, n: int | None = None) -> Batch[X]:
         """Candidates, as `Optimizer.ask` gives them."""
         with self.shield:
-            return self.books.ask(n)
+            return self.results.ask(n)
 
     def tell(self, told: Batch[X] | Sequence[int]) -> None:
         """Tell the results that are held for some candidates."""
         with self.shield:
-            self.books.tell(told)
+            self.results.tell(told)
 
-    def skip_books(self, batch: Batch[X], values: Floats) -> bool:
+    def tell_whole(self, batch: Batch[X], values: Floats) -> bool:
         """Tell a whole array of values at once, unless someone needs them one by one."""
-        if self.books.durable or not self.probation.passed:
+        if self.results.durable or not self.first_failures.passed:
             return False
         with self.shield:
             self.optimizer.tell(batch, values)
@@ -84,18 +79,18 @@ class Session(Generic[X]):
         if outcome[2]:
             self.record((identity,), (outcome,))
         else:
-            self.books.hold((identity,), (outcome,))
+            self.results.hold((identity,), (outcome,))
         self.tick()
         return True
 
     def record(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
         """Keep the results of evaluations. With a checkpoint, a kill cannot lose them from here."""
-        self.books.hold(ids, outcomes)
-        if not self.probation.passed:
+        self.results.hold(ids, outcomes)
+        if not self.first_failures.passed:
             for outcome in outcomes:
-                self.probation.observe(outcome)
-                if self.probation.passed:
-                    self.watched = self.books.durable or self._progress
+                self.first_failures.observe(outcome)
+                if self.first_failures.passed:
+                    self.watched = self.results.durable or self._progress
                     break
         if self._bar:
             for _, _, failure in outcomes:
@@ -109,14 +104,14 @@ class Session(Generic[X]):
 
     def pause(self) -> None:
         """Between evaluations that run here: stop if they all fail, and do what is due."""
-        if self.probation.failures and self.probation.overdue:
+        if self.first_failures.failures and self.first_failures.overdue:
             self.judge()
         self.tick()
 
     def judge(self) -> None:
         """Raise the function's first error if it has never worked, and unsave its failures."""
-        if (error := self.probation.verdict()) is not None:
-            self.books.discard()
+        if (error := self.first_failures.verdict()) is not None:
+            self.results.discard()
             raise error
 
     def tick(self) -> None:
@@ -125,11 +120,9 @@ class Session(Generic[X]):
         if now - self._ticked < TICK:
             return
         self._ticked = now
-        if not self.probation.failures:
-            self.books.save_if_due()
+        if not self.first_failures.failures:
+            self.results.save_if_due()
         if self._progress and not self._bar and now - self._began > _QUIET:
-            from evotell.driver.loop.progress import Bar
-
             self._bar = Bar(self.optimizer.settings.budget, self.optimizer.evaluations)
         if self._bar:
             self._bar.draw(self.optimizer, len(self.held))

@@ -8,7 +8,6 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -16,20 +15,18 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver import inputs
+from evotell.driver.history import Keep
 from evotell.driver.loop import schedules
-from evotell.driver.loop.books import Books
-from evotell.driver.loop.crew import hire
+from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.objective import Constraints, Objective
 from evotell.driver.loop.session import Session
 from evotell.driver.loop.store import open_store
+from evotell.driver.loop.workers import start_workers
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult, Result
 
-D = TypeVar("D", bound=Domain)
-X = TypeVar("X")
 
-
-def solve(
+def solve[D: Domain, X](
     f: Callable[..., object],
     space: Space[D, X],
     strategy: Strategy[D] | None,
@@ -41,7 +38,7 @@ def solve(
     target: float | None = None,
     guess: X | None = None,
     known: inputs.Known[X] = (),
-    history: bool | Literal["improvements"] = False,
+    history: Keep = False,
     constraints: Iterable[Callable[[X], object]] = (),
     vectorized: bool = False,
     seeded: bool = False,
@@ -80,44 +77,46 @@ def solve(
     here = executor is None and workers is None and timeout is None and ahead is None
 
     with ExitStack() as stack:
-        books = Books(optimizer)
+        results = HeldResults(optimizer)
         if checkpoint is not None:
-            books = stack.enter_context(open_store(Path(checkpoint), space, optimizer))
+            results = stack.enter_context(open_store(Path(checkpoint), space, optimizer))
         shown = progress and sys.stderr is not None and sys.stderr.isatty()
-        session = stack.enter_context(closing(Session(books, objective, rules, progress=shown)))
+        session = stack.enter_context(closing(Session(results, objective, rules, progress=shown)))
         stack.enter_context(session.shield.installed())
         try:
             if here:
                 (schedules.by_matrix if vectorized else schedules.one_by_one)(session)
             else:
-                with closing(hire(session, executor, workers, timeout)) as crew:
+                with closing(start_workers(session, executor, workers, timeout)) as started:
                     if reproducible or vectorized:
-                        schedules.in_order(session, crew, ahead)
+                        schedules.in_order(session, started, ahead)
                     else:
-                        schedules.as_completed(session, crew)
+                        schedules.as_completed(session, started)
         except (KeyboardInterrupt, BrokenExecutor) as cause:
             return _salvage(session, cause, keep_order=reproducible and not here)
         session.judge()
-        books.save()
+        results.save()
         return session.optimizer.result()
 
 
-def _constraints(functions: Iterable[Callable[[X], object]], sign: float) -> Constraints[X] | None:
+def _constraints[X](
+    functions: Iterable[Callable[[X], object]], sign: float
+) -> Constraints[X] | None:
     listed = list(functions) if isinstance(functions, Iterable) else None
     if listed is None or not all(map(callable, listed)):
         raise TypeError(f"constraints must be a list of functions, got {functions!r:.80}")
     return Constraints(listed, sign) if listed else None
 
 
-def _salvage(session: Session[X], cause: BaseException, *, keep_order: bool) -> Result[X]:
+def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) -> Result[X]:
     """The best so far of a run that was cut short. If there is none, the cause is raised."""
-    books = session.books
+    results = session.results
     if not keep_order:
-        books.tell_held()
-    books.save()
+        results.tell_held()
+    results.save()
     # Results that are in before their turn count here, but a resumed run must tell them in turn.
-    books.close()
-    books.tell_held()
+    results.close()
+    results.tell_held()
     try:
         result = session.optimizer.result()
     except NoResult:

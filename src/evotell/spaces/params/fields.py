@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from fractions import Fraction
 from types import NoneType, UnionType
-from typing import Annotated, Literal, NewType, TypeAlias, Union, get_args, get_origin
+from typing import Annotated, Literal, NewType, Union, get_args, get_origin
 
 import attrs
 from pydantic import BaseModel
@@ -47,7 +47,7 @@ class Fixed:
     """Whether it comes from the default of an enclosing field, which pydantic will not look at."""
 
 
-Node: TypeAlias = Parameter | Fixed | Mapping[str, "Node"] | tuple["Node", ...]
+type Node = Parameter | Fixed | Mapping[str, Node] | tuple[Node, ...]
 """A field: one of the two kinds of leaf, a model's fields by attribute, or a tuple's members."""
 
 

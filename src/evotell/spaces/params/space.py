@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from typing import TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -14,14 +13,12 @@ from evotell.spaces.params.axes import plain
 from evotell.spaces.params.fields import Fixed, Node, Parameter, read_model
 from evotell.spaces.params.named import Named
 
-ModelT = TypeVar("ModelT", bound=BaseModel)
-
 _TRIES = 10_000  # random points, among which the validators must accept one
 _ANCHORS = 16
 _HALVINGS = 40
 
 
-class Params(Space[Cube, ModelT]):
+class Params[ModelT: BaseModel](Space[Cube, ModelT]):
     """Named parameters: the fields of a pydantic model. Candidates are instances of the model.
 
     It searches floats and ints that have both bounds (with `multiple_of` and `Log`, if given),

@@ -1,22 +1,18 @@
 """The candidates of `Trees`."""
 
 from collections.abc import Sequence
-from typing import Generic, TypeAlias
 
 import attrs
 import numpy as np
-from typing_extensions import TypeVar
 
 from evotell.spaces.trees.nodes import Node
 from evotell.spaces.trees.notation import write
 
-ValueT = TypeVar("ValueT", np.float64, np.bool_, default=np.float64)
-
-Values: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[ValueT]]
+type Values[ValueT: np.generic] = np.ndarray[tuple[int, ...], np.dtype[ValueT]]
 
 
 @attrs.frozen(repr=False)
-class Formula(Generic[ValueT]):
+class Formula[ValueT: (np.float64, np.bool_) = np.float64]:
     """An expression tree. Call it on arrays, print it, or take its `len`: its number of nodes.
 
     Formulas can be compared and hashed, and pickled if their primitives can be.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import reduce
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -11,8 +11,6 @@ import numpy as np
 from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.domain import Domain
 from evotell.core.state import state
-
-T = TypeVar("T")
 
 ROOT = 0
 """The type of a whole tree. Types are numbered."""
@@ -170,7 +168,7 @@ class Grammar(Domain):
         return tree
 
 
-def _choose(options: Sequence[T], uniform: float) -> tuple[T, float]:
+def _choose[T](options: Sequence[T], uniform: float) -> tuple[T, float]:
     """An option, and what is left of the uniform number: it is uniform again."""
     index, rest = divmod(uniform * len(options), 1)
     return options[int(index)], rest

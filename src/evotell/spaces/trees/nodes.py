@@ -4,16 +4,16 @@ import inspect
 import keyword
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any, NewType, TypeAlias, get_args, get_origin
+from typing import Any, NewType, get_args, get_origin
 
 import attrs
 import numpy as np
 
-Function: TypeAlias = Callable[..., object]
-Primitive: TypeAlias = Function | tuple[str, Function]
+type Function = Callable[..., object]
+type Primitive = Function | tuple[str, Function]
 """A function on arrays, or a name and such a function."""
 
-Type: TypeAlias = type | NewType
+type Type = type | NewType
 """`float` for any numbers, `bool` for truth values, or a type of the user's own."""
 
 _OPERATORS: dict[str, tuple[Function, ...]] = {

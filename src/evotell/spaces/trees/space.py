@@ -10,7 +10,7 @@ import numpy as np
 
 from evotell.core.arrays import Rows
 from evotell.core.space import Column, Space
-from evotell.spaces.trees.formula import Formula, ValueT
+from evotell.spaces.trees.formula import Formula
 from evotell.spaces.trees.grammar import ROOT, Grammar, Symbol, least_sizes
 from evotell.spaces.trees.nodes import (
     Node,
@@ -27,7 +27,7 @@ MAX_SIZE = 1000
 MAX_CONSTANTS = 100_000
 
 
-class Trees(Space[Grammar, Formula[ValueT]]):
+class Trees[ValueT: (np.float64, np.bool_) = np.float64](Space[Grammar, Formula[ValueT]]):
     """Formulas made of your primitives, variables and constants. Every one is well typed.
 
     Args:

@@ -20,7 +20,7 @@ class Adjacency:
     costs: Floats
 
     @staticmethod
-    def blank(items: int) -> "Adjacency":
+    def blank(items: int) -> Adjacency:
         """A model in which all pairs cost the same."""
         return Adjacency(items, np.zeros(min(items**2, _MAX_COSTS)))
 

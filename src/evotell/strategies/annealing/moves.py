@@ -6,7 +6,6 @@ be drawn in bulk.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import attrs
 import numpy as np
@@ -17,8 +16,8 @@ from evotell.core.stream import Stream
 
 _DRAWN = 1024
 
-_Pairs: TypeAlias = Sequence[tuple[Ints, Ints]]
-Kind: TypeAlias = Callable[[Ints, Ints, Floats], tuple[_Pairs, _Pairs, _Pairs]]
+type _Pairs = Sequence[tuple[Ints, Ints]]
+type Kind = Callable[[Ints, Ints, Floats], tuple[_Pairs, _Pairs, _Pairs]]
 """From first and last places: the stretches to reverse, the pairs joined, and those broken."""
 
 
@@ -70,7 +69,7 @@ class Moves:
     """The rise that each may cause and still be accepted, in units of the temperature."""
 
     @staticmethod
-    def draw(kind: Kind, length: int, stream: Stream) -> "Moves":
+    def draw(kind: Kind, length: int, stream: Stream) -> Moves:
         """Moves between uniformly random places of an order."""
         uniforms = stream.uniform((7, _DRAWN))
         one = pick(uniforms[0], length)

@@ -51,9 +51,7 @@ class Annealing(Strategy[Orders]):
         if setup.budget is not None and not (self.self_stop and 3 * length <= setup.budget):
             length = max(1, setup.budget)
         search = Cooling(domain, length, Proposer(Adjacency.blank(domain.length)))
-        for index, row in enumerate(setup.known.rows):
-            search.recall.put(digest(row), score := setup.known.scores.at(index))
-            search.consider(row, score, 0.0)
+        search.learn(setup.known)
         return search
 
 
@@ -104,6 +102,12 @@ class Cooling(Search[Step]):
         self.evaluations += 1
         self.recall.put(digest(order), score)
         self._take(scored.note, order, score)
+
+    def learn(self, scored: Population, /) -> None:
+        """Remember others' results, and move to one that is as good as the current order."""
+        for index, order in enumerate(scored.rows):
+            self.recall.put(digest(order), score := scored.scores.at(index))
+            self.consider(order, score, 0.0)
 
     def _take(self, step: Step, order: Rows, score: Score) -> None:
         self.steps += 1

@@ -39,7 +39,7 @@ class Cells:
     """The least chance that a variable leaves its usual cell."""
 
     @staticmethod
-    def of(domain: Cube, start: Rows | None) -> "Cells":
+    def of(domain: Cube, start: Rows | None) -> Cells:
         """Begin with no preference, or with one for the choices of a row."""
         ordered = np.flatnonzero(~domain.unordered) if not domain.unordered.all() else np.arange(1)
         levels, choices = domain.levels[ordered], np.flatnonzero(domain.unordered)

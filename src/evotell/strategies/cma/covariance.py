@@ -22,14 +22,15 @@ class Full:
     root: Floats
 
     @staticmethod
-    def of(shape: Floats) -> "Full":
+    def of(shape: Floats) -> Full:
         """Start from a matrix that may be barely positive definite."""
         matrix = shape + 1e-12 * np.diag(shape.diagonal())
         return Full(matrix, _cholesky(matrix))
 
     def colour(self, normals: Floats) -> Floats:
         """Turn rows from N(0, I) into rows from N(0, C)."""
-        return normals @ self.root.T
+        steps: Floats = normals @ self.root.T
+        return steps
 
     def whiten(self, steps: Floats) -> Floats:
         """The inverse of `colour`."""
@@ -59,7 +60,8 @@ class Full:
 
     def shape(self) -> Floats | None:
         """The matrix that is sampled from."""
-        return self.root @ self.root.T
+        matrix: Floats = self.root @ self.root.T
+        return matrix
 
 
 @state

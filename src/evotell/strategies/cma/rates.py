@@ -29,7 +29,7 @@ class Rates:
     """Generations between factorizations, which then cost O(n²) an evaluation."""
 
     @staticmethod
-    def of(n: int, size: int, *, diagonal: bool) -> "Rates":
+    def of(n: int, size: int, *, diagonal: bool) -> Rates:
         """The defaults for `n` variables."""
         parents = size // 2
         weights = math.log((size + 1) / 2) - np.log(np.arange(1, size + 1))  # (49)

@@ -112,7 +112,7 @@ class CMAESSearch(Search[Draw]):
     """Multiplications in a step."""
     out: int = 0
     """Proposals that have not been told."""
-    collected: list[Scored[Draw]] = attrs.field(factory=list["Scored[Draw]"])
+    collected: list[Scored[Draw]] = attrs.field(factory=list[Scored[Draw]])
     missing: int = attrs.field(init=False)
     best: tuple[Score, Floats] | None = None
     hinted: Floats | None = None
@@ -185,6 +185,12 @@ class CMAESSearch(Search[Draw]):
             self.best = None
             return True
         return False
+
+    def learn(self, scored: Population, /) -> None:
+        """Take the best of others' points as a hint, if it beats all of its own."""
+        best = scored.fittest(1)
+        if best.scores.at(0) < self.settling.best:
+            self.hint(best.rows[0])
 
     def hint(self, row: Rows, /) -> None:
         """Put the point, or one on the way to it, into the next generation."""

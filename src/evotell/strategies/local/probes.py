@@ -20,7 +20,7 @@ class Probes:
     retries: int = 0
 
     @staticmethod
-    def at(offsets: Floats) -> "Probes":
+    def at(offsets: Floats) -> Probes:
         """Probes that have yet to be evaluated."""
         return Probes(offsets, np.full(offsets.shape, np.nan))
 

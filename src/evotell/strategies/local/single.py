@@ -10,7 +10,7 @@ from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
-from evotell.core.strategy import NoteT, Search, Strategy
+from evotell.core.strategy import Search, Strategy
 from evotell.spaces.cube import Cube
 
 MAX_VARIABLES = 2000
@@ -39,7 +39,7 @@ class Local(Strategy[Cube]):
 
 
 @state
-class LocalSearch(Search[NoteT]):
+class LocalSearch[NoteT](Search[NoteT]):
     """A point, and why the search from it has ended."""
 
     point: Rows

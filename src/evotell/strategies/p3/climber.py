@@ -1,7 +1,5 @@
 """One solution's way up the pyramid: a hill climb, and then mixing with each level."""
 
-from typing import TypeAlias
-
 import attrs
 import numpy as np
 
@@ -25,7 +23,7 @@ class Sweep:
     """The changes that are known not to improve the solution as it stands."""
 
     @staticmethod
-    def of(genes: Rows, symbols: Ints, refused: set[tuple[int, int]], stream: Stream) -> "Sweep":
+    def of(genes: Rows, symbols: Ints, refused: set[tuple[int, int]], stream: Stream) -> Sweep:
         """A sweep around a solution whose variables each have so many values."""
         values = np.arange(symbols.max())
         changes = np.argwhere((values < symbols[:, None]) & (values != genes[:, None]))
@@ -58,7 +56,7 @@ class Swapping:
     done: int = 0
 
     @staticmethod
-    def of(symbols: Ints, stream: Stream) -> "Swapping":
+    def of(symbols: Ints, stream: Stream) -> Swapping:
         """A pass of random swaps."""
         return Swapping(symbols, stream.uniform((_SWAPS * len(symbols), 2)))
 
@@ -87,7 +85,7 @@ class Mixing:
     done: int = 0
 
     @staticmethod
-    def of(level: Level, stream: Stream) -> "Mixing":
+    def of(level: Level, stream: Stream) -> Mixing:
         """A pass over a level's clusters."""
         linkage = level.linkage(stream)
         return Mixing(level, linkage, stream.uniform((len(linkage), 2)))
@@ -112,7 +110,7 @@ class Mixing:
         return None
 
 
-Stage: TypeAlias = Sweep | Swapping | Mixing
+type Stage = Sweep | Swapping | Mixing
 
 
 @state
@@ -146,7 +144,7 @@ class Climber:
             return varied
         return self.stage.vary(self.genes) if self.stage else None
 
-    def judge(self, trial: "Trial", score: Score) -> None:
+    def judge(self, trial: Trial, score: Score) -> None:
         """Keep a trial that is better or, in mixing, as good."""
         self.blocked = self.blocked or 0 < score.violation < FAILED.violation
         if trial.parent_score is None or self.score is None:

@@ -5,6 +5,8 @@ from itertools import product
 
 import attrs
 import numpy as np
+lazy from scipy.cluster.hierarchy import linkage
+lazy from scipy.spatial.distance import squareform
 
 from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.blas import one_core
@@ -25,7 +27,7 @@ class Linkage:
     """Rising, so that the smallest clusters come first."""
 
     @staticmethod
-    def learn(genes: Rows, stream: Stream) -> "Linkage":
+    def learn(genes: Rows, stream: Stream) -> Linkage:
         """Cluster the columns of a population by average linkage, with ties broken at random.
 
         Variables that determine each other are never parted, and the cluster of all is left out.
@@ -105,9 +107,6 @@ def _tree(
     genes: Rows, leaves: list[Ints], variables: list[Ints], placed: int
 ) -> list[tuple[int, int]]:
     """Append the leaves to `variables` in the tree's order, and give each node's start and size."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
-
     sizes = [len(leaf) for leaf in leaves]
     merges: list[list[int]] = []
     if len(leaves) > 1:

@@ -7,7 +7,7 @@ improves it, it joins the level above. Then the next solution starts.
 
 from bisect import insort
 from operator import attrgetter
-from typing import ClassVar, Self, TypeAlias
+from typing import ClassVar, Self
 
 import attrs
 import numpy as np
@@ -25,7 +25,7 @@ from evotell.spaces.cube import Cube
 from evotell.strategies.p3.climber import Climber, Mixing, Swapping, Sweep, Trial
 from evotell.strategies.p3.pyramid import Pyramid
 
-Strings: TypeAlias = BitStrings | Cube
+type Strings = BitStrings | Cube
 
 MAX_SYMBOLS = 64
 """The most values that a variable may have."""
@@ -162,6 +162,14 @@ class P3Search(Search[Trial]):
         trial.climber.judge(trial, score)
         if trial.climber not in self.climbers:
             insort(self.climbers, trial.climber, key=attrgetter("number"))
+
+    def learn(self, scored: Population, /) -> None:
+        """Remember others' results, and let the best climb if it beats all of its own."""
+        scored, best = scored.fittest(), self.best
+        for index, genes in enumerate(_genes(self.domain, scored.rows)):
+            self.note(genes, score := scored.scores.at(index))
+            if index == 0 and score < best:
+                self.enter(genes, score)
 
     def enter(self, genes: Rows, score: Score | None) -> Climber:
         """Start a solution on its way."""

@@ -5,6 +5,8 @@ from pathlib import Path
 from statistics import fmean, median, stdev
 
 import numpy as np
+lazy from scipy import stats
+lazy from scipy.stats import fisher_exact, norm
 
 from evotell.studies import plots
 from evotell.studies.cftp.paper import (
@@ -55,8 +57,6 @@ def paper_table(results: Results, experiment: int) -> Table:
 
 def distribution(results: Results) -> Table:
     """Figure 3 as numbers, with a test of normality."""
-    from scipy import stats
-
     found = times(results[Cell(FIGURE_3, "paper")])
     normality = _p(stats.shapiro(found[:5000]).pvalue)
     return Table(
@@ -72,8 +72,6 @@ def distribution(results: Results) -> Table:
 
 def trends(results: Results) -> Table:
     """Whether p rises with r, by Kendall's test over the runs of each experiment and size."""
-    from scipy import stats
-
     groups: dict[tuple[int, int], dict[int, Trials]] = {}
     for experiment in (3, 4):  # in the others, next to no run fails
         for row, trials in _by_row(results, experiment).items():
@@ -110,8 +108,6 @@ def contest(results: Results) -> Table:
 
 def schedules(results: Results) -> Table:
     """Each schedule, beside a simulation that shares no code with evotell."""
-    from scipy.stats import norm
-
     rows = []
     for row in filter(lambda row: Cell(row, "paper") in results, REFERENCE):
         theirs = REFERENCE_RUNS[row.experiment]
@@ -135,8 +131,6 @@ def schedules(results: Results) -> Table:
 
 def fisher(successes: int, runs: int, other_successes: int, other_runs: int) -> float:
     """The two-sided P value of a difference between two shares."""
-    from scipy.stats import fisher_exact
-
     table = [[successes, runs - successes], [other_successes, other_runs - other_successes]]
     return float(fisher_exact(np.array(table)).pvalue)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from statistics import fmean
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import attrs
 
@@ -24,7 +24,7 @@ _FIRSTS = (Row(1, 10, 8), Row(2, 10, 8), Row(3, 10, 8), Row(4, 20, 10))
 _QUICK = (*_FIRSTS, FIGURE_3)
 _CONTESTED = (*_FIRSTS, Row(3, 30, 8), Row(4, 50, 10))
 
-Method: TypeAlias = Schedule | Literal["independent", "independent with memory"]
+type Method = Schedule | Literal["independent", "independent with memory"]
 _METHODS: tuple[Method, ...] = (*SCHEDULES, "independent", "independent with memory")
 
 
@@ -35,7 +35,7 @@ class Cell(NamedTuple):
     method: Method
 
 
-Results: TypeAlias = Mapping[Cell, Trials]
+type Results = Mapping[Cell, Trials]
 
 
 @attrs.frozen

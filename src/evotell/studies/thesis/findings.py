@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import kruskal, mannwhitneyu, rankdata
 
 from evotell.studies import intervals
 from evotell.studies.summaries import holm
@@ -25,7 +26,7 @@ class Outcome(NamedTuple):
     runs: dict[str, Trials]
 
     @staticmethod
-    def of(panel: Panel, trials: Trials) -> "Outcome":
+    def of(panel: Panel, trials: Trials) -> Outcome:
         """The panel's part of the runs on its problem."""
         named = trials.by_strategy()
         cells = {label: named.get(s.name(panel.model), ()) for label, s in panel.settings.items()}
@@ -52,15 +53,11 @@ class Outcome(NamedTuple):
 
     def differ(self, labels: Iterable[str] = ()) -> float:
         """The p-value of Kruskal and Wallis's test that the settings all end alike."""
-        from scipy.stats import kruskal
-
         samples = [self.gaps(label) for label in labels or self.runs]
         return float(kruskal(*samples).pvalue) if np.ptp(samples) else 1.0
 
     def duel(self, first: str, second: str, within: int | None = None) -> str:
         """The better of two settings by Mann and Whitney's test at 5%, or a dash."""
-        from scipy.stats import mannwhitneyu
-
         test = mannwhitneyu(self.gaps(first, within), self.gaps(second, within))
         return (
             (first if test.statistic < self.repeats**2 / 2 else second)
@@ -71,8 +68,6 @@ class Outcome(NamedTuple):
 
 def figure_table(outcome: Outcome) -> Table:
     """How each setting of a figure ended, and whether the one with the best mean beat it."""
-    from scipy.stats import mannwhitneyu
-
     means = outcome.means()
     best = min(means, key=means.__getitem__)
     others = [label for label in means if label != best]
@@ -105,8 +100,6 @@ def size_table(outcomes: Sequence[Outcome]) -> Table:
 
 def comparison_table(outcomes: Sequence[Outcome]) -> Table:
     """On each problem, the mean at the end under each fixed size, the race and IPOP."""
-    from scipy.stats import rankdata
-
     means = [list(outcome.means().values()) for outcome in outcomes]
     rows: list[Sequence[object]] = [
         (outcome.panel.problem, *row, outcome.duel("race", "IPOP"))

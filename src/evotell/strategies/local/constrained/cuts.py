@@ -28,14 +28,14 @@ class Cuts:
     """The violation for each unit of distance."""
 
     @staticmethod
-    def none(width: int) -> "Cuts":
+    def none(width: int) -> Cuts:
         """No cuts yet."""
         return Cuts(np.zeros((0, width)), np.zeros((0, width)), np.zeros(0), np.zeros(0))
 
     def __len__(self) -> int:
         return len(self.depths)
 
-    def __getitem__(self, which: Ints | Mask | slice) -> "Cuts":
+    def __getitem__(self, which: Ints | Mask | slice) -> Cuts:
         return Cuts(
             self.anchors[which], self.normals[which], self.depths[which], self.steepness[which]
         )
@@ -45,7 +45,7 @@ class Cuts:
         room: Floats = np.vecdot(self.anchors - point, self.normals) - self.depths
         return room
 
-    def excluding(self, point: Floats, violation: float, slopes: Floats) -> "Cuts":
+    def excluding(self, point: Floats, violation: float, slopes: Floats) -> Cuts:
         """With a last cut, which an infeasible point's violation and its slopes give."""
         steepness = math.hypot(*slopes)
         return Cuts(
@@ -55,6 +55,6 @@ class Cuts:
             np.append(self.steepness, steepness),
         )[-_KEPT * len(point) :]
 
-    def true_of(self, point: Floats, violation: float, tolerance: float) -> "Cuts":
+    def true_of(self, point: Floats, violation: float, tolerance: float) -> Cuts:
         """Without those by which a point would have a greater violation than it has."""
         return self[self.room(point) + violation / self.steepness >= -tolerance]

@@ -56,7 +56,7 @@ class ConstrainedSearch(LocalSearch[None]):
     trials: int = 0
 
     @staticmethod
-    def at(point: Rows, reals: Mask, rival: Score) -> "ConstrainedSearch":
+    def at(point: Rows, reals: Mask, rival: Score) -> ConstrainedSearch:
         """A search that has yet to evaluate its first point."""
         trial = point[reals]
         return ConstrainedSearch(point, FAILED, reals, trial, Cuts.none(len(trial)), rival)

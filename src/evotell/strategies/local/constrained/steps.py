@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from evotell.core.arrays import Floats, Mask
 from evotell.core.state import state
@@ -37,7 +38,7 @@ class Bowl:
     """Added to the curvature in every direction."""
 
     @staticmethod
-    def of(slopes: Floats, length: float) -> "Bowl":
+    def of(slopes: Floats, length: float) -> Bowl:
         """The model whose lowest point is a length downhill."""
         unit = math.hypot(*slopes)
         return Bowl(unit, slopes / unit, np.zeros((len(slopes), len(slopes))), 1 / length)
@@ -70,8 +71,6 @@ def _nearest(
     wanted: Floats, root: Floats, point: Floats, normals: Floats, room: Floats
 ) -> Step | None:
     """The allowed step `wanted + root @ z` with the least |z| (Lawson and Hanson, 1974, ch. 23)."""
-    from scipy.optimize import nnls
-
     walls = np.vstack([normals @ root, root, -root])
     lengths = np.linalg.norm(walls, axis=1)
     gaps = (

@@ -14,7 +14,7 @@ _FEW, _MANY = 10, 100
 
 
 @attrs.define
-class Probation:
+class FirstFailures:
     """Watches the first evaluations, until one succeeds.
 
     A search may well start where a simulator crashes, so only plain mistakes are raised early.

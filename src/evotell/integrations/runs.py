@@ -2,7 +2,6 @@
 
 from bisect import insort
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import attrs
 import numpy as np
@@ -15,7 +14,7 @@ from evotell.driver.optimizer import Optimizer
 from evotell.spaces.cube import Cube
 from evotell.spaces.params.named import Named
 
-Point: TypeAlias = Mapping[str, object]
+type Point = Mapping[str, object]
 
 _KEPT = 1000
 
@@ -28,7 +27,7 @@ class Loan:
     candidate: Candidate[Point]
 
 
-class Supply:
+class Runs:
     """Always has another point, and takes results from anywhere. Lower values are better.
 
     An optimizer may end, or wait for results, and it takes outside results only when it starts.

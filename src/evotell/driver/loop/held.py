@@ -1,16 +1,14 @@
 """Results on their way to an optimizer."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from evotell.driver.batch import Batch
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome
 
-X = TypeVar("X")
 
-
-class Books(Generic[X]):
+class HeldResults[X]:
     """An optimizer, and the results that are in but have not been told to it yet."""
 
     durable: ClassVar[bool] = False

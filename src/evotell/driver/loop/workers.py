@@ -4,17 +4,15 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from functools import partial
-from typing import Generic, TypeVar
 
 from evotell.driver.batch import Batch
 from evotell.driver.loop.objective import Job, Objective
 from evotell.driver.loop.pools import Borrowed, Pool, workers_of
 from evotell.driver.loop.session import TICK, Session
+lazy from evotell.driver.loop.processes import Processes
 
-X = TypeVar("X")
 
-
-class Crew(Generic[X]):
+class Workers[X]:
     """Turns candidates into jobs, runs them as workers come free, and records what comes back."""
 
     def __init__(
@@ -28,7 +26,7 @@ class Crew(Generic[X]):
     @property
     def free(self) -> int:
         """How many workers have nothing to do."""
-        if self._session.probation.overdue:
+        if self._session.first_failures.overdue:
             return 0
         return max(0, self._pool.size - len(self.running) - len(self._queue))
 
@@ -48,7 +46,7 @@ class Crew(Generic[X]):
         while True:
             self._start()
             # Crashes come back sooner than results, so judge only once all are back.
-            if session.probation.overdue and not self.running:
+            if session.first_failures.overdue and not self.running:
                 session.judge()
             try:
                 finished = self._pool.collect(TICK)
@@ -73,22 +71,22 @@ class Crew(Generic[X]):
 
     def _start(self) -> None:
         while self._queue and len(self.running) < self._pool.size:
-            if self._session.optimizer.done or self._session.probation.overdue:
+            if self._session.optimizer.done or self._session.first_failures.overdue:
                 return
             self.running[job := self._queue.popleft()] = None
             self._pool.submit(job)
 
 
-def hire(
+def start_workers[X](
     session: Session[X], executor: Executor | None, workers: int | None, timeout: float | None
-) -> Crew[X]:
-    """The crew for the user's settings.
+) -> Workers[X]:
+    """The workers for the user's settings.
 
     A `ProcessPoolExecutor` can neither end one evaluation nor outlive one that crashes. With a
     timeout, or once it has broken, processes of our own take its place.
     """
     if executor is None:
-        return Crew(session, _processes(session.objective, workers or 1, timeout, None))
+        return Workers(session, _processes(session.objective, workers or 1, timeout, None))
     if not isinstance(executor, Executor):
         raise TypeError(
             "executor must be a concurrent.futures.Executor, such as a Dask client's "
@@ -99,13 +97,12 @@ def hire(
         size = workers or workers_of(executor)
         spare = partial(_processes, session.objective, size, timeout, executor)
         if timeout is not None:
-            return Crew(session, spare())
-    return Crew(session, Borrowed(executor, session.objective, workers, timeout), spare)
+            return Workers(session, spare())
+    return Workers(session, Borrowed(executor, session.objective, workers, timeout), spare)
 
 
 def _processes(
     objective: Objective, workers: int, timeout: float | None, like: ProcessPoolExecutor | None
 ) -> Pool:
-    from evotell.driver.loop.processes import Processes
 
     return Processes(objective, workers, timeout, like)
