@@ -1,7 +1,7 @@
 """Typed black-box optimization by evolutionary algorithms, through ask and tell."""
 
 lazy from evotell import operators
-lazy from evotell.controllers.agreement.search import Agreement
+lazy from evotell.controllers.race.recipes import Agreement, Portfolio
 lazy from evotell.controllers.auto import Auto
 lazy from evotell.controllers.bipop import BIPOP
 lazy from evotell.controllers.chain import Chain
@@ -85,6 +85,7 @@ __all__ = [
     "Reason",
     "Remember",
     "Result",
+    "Portfolio",
     "Run",
     "Space",
     "Stall",

@@ -10,7 +10,7 @@ from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 from evotell.spaces.trees.grammar import Grammar
-lazy from evotell.controllers.agreement.search import Agreement
+lazy from evotell.controllers.race.recipes import Agreement, Portfolio
 lazy from evotell.controllers.chain import Chain
 lazy from evotell.controllers.hop import Hop
 lazy from evotell.controllers.ipop import IPOP

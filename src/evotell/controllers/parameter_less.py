@@ -133,6 +133,10 @@ class Race[D: Domain](Search[Ticket]):
         """Pass others' results to every population."""
         self.family.learn(scored)
 
+    def replan(self, left: int, /) -> None:
+        """Pass on a change of the budget."""
+        self.family.replan(left)
+
     def population(self) -> Population:
         """The members of the leading population."""
         return self.family.population()

@@ -70,6 +70,11 @@ class Child:
             self.search.learn(scored)
             self.reason = self.search.stop()
 
+    def replan(self, left: int) -> None:
+        """Pass on how many more evaluations it can expect, unless it has ended."""
+        if not self.reason:
+            self.search.replan(left)
+
     def verdict(self) -> Reason | None:
         """The search's own reason to stop or, if it has no rule, whether it has stagnated.
 

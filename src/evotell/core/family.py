@@ -42,15 +42,27 @@ class Family[D: Domain]:
     shape: Floats | None = None
     """What the last run to learn one knew of the champion's basin."""
     estimate: Estimate | None = None
+    waiting: int = 0
+    """How many of the oldest runs are known to wait for results."""
 
     def fresh(self, size: int, scale: float = 1.0) -> Setup:
         """The setup of an independent run. Only the first hears of the known points."""
         setup = self.setup
         size = min(size, max(setup.size, size_cap(self.domain)))
-        budget = None if setup.budget is None else max(0, setup.budget - self.evaluations)
+        budget = self.left()
         if self.born:
             return Setup(size, self.domain.nobody(), budget, scale, noisy=setup.noisy)
         return attrs.evolve(setup, size=size, budget=budget, scale=scale * setup.scale)
+
+    def left(self) -> int | None:
+        """The evaluations that are left of the budget, if there is one."""
+        return None if self.setup.budget is None else max(0, self.setup.budget - self.evaluations)
+
+    def replan(self, left: int) -> None:
+        """Change the budget, for the live runs too."""
+        self.setup = attrs.evolve(self.setup, budget=self.evaluations + left)
+        for child in self.live:
+            child.replan(left)
 
     def launch(self, strategy: Strategy[D], setup: Setup) -> Child:
         """Start a run. It is born from the controller's own birth stream, not from a step's."""
@@ -64,6 +76,7 @@ class Family[D: Domain]:
         """Route results to their run, and return it unless it has been retired."""
         self.evaluations += len(scored.rows)
         scored.note.tell(scored.rows, scored.scores)
+        self.waiting = 0
         return scored.note.child if scored.note.child in self.live else None
 
     def learn(self, scored: Population) -> None:
@@ -71,6 +84,7 @@ class Family[D: Domain]:
         known = Population.join(scored[~scored.scores.failed], self.setup.known)
         most = max(len(self.setup.known), self.setup.size)
         self.setup = attrs.evolve(self.setup, known=known.fittest(most))
+        self.waiting = 0
         for child in self.live:
             child.learn(scored)
 
@@ -148,9 +162,9 @@ class Succession[D: Domain](Search[Ticket]):
 
     def ask(self, stream: Stream, /) -> Proposal[Ticket] | None:
         """The proposal of the oldest run that has one."""
-        waiting, live = 0, self.family.live
+        family, live = self.family, self.family.live
         while not self.reason:
-            child = live[waiting] if waiting < len(live) else self.launch()
+            child = live[family.waiting] if family.waiting < len(live) else self.launch()
             if child is None:
                 self.reason = None if live else self.exhausted()
                 break
@@ -159,7 +173,7 @@ class Succession[D: Domain](Search[Ticket]):
             if child.reason:
                 self._end(child, child.reason)
             else:
-                waiting += 1
+                family.waiting += 1
         return None
 
     def tell(self, scored: Scored[Ticket], /) -> None:
@@ -175,6 +189,10 @@ class Succession[D: Domain](Search[Ticket]):
     def learn(self, scored: Population, /) -> None:
         """Pass others' results to the live runs."""
         self.family.learn(scored)
+
+    def replan(self, left: int, /) -> None:
+        """Pass on a change of the budget."""
+        self.family.replan(left)
 
     def hint(self, row: Rows, /) -> None:
         """Pass a point that may be good to the oldest run."""

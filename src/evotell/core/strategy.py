@@ -106,6 +106,9 @@ class Search[NoteT = None](ABC):
     def learn(self, scored: Population, /) -> None:
         """Hear the results of points that others proposed. It is free to use them, or not."""
 
+    def replan(self, left: int, /) -> None:
+        """Hear how many more evaluations it can now expect, since that has changed."""
+
     def hint(self, row: Rows, /) -> None:
         """Hear of a point that may be good. It is free to propose it, or not."""
 
@@ -152,6 +155,11 @@ class Strategy(Part, Generic[DomainT]):
     def first_size(self, domain: DomainT, /) -> int:
         """The size that is set, or else the default."""
         return self.size or self.default_size(domain)
+
+    @property
+    def paced(self) -> bool:
+        """Whether it plans its run to end with the budget that it is told."""
+        return False
 
     @property
     def noisy(self) -> bool:

@@ -35,6 +35,10 @@ class Wrapper[NoteT](Search[NoteT]):
         """Pass on others' results."""
         self.inner.learn(scored)
 
+    def replan(self, left: int, /) -> None:
+        """Pass on a change of the budget."""
+        self.inner.replan(left)
+
     def hint(self, row: Rows, /) -> None:
         """Pass on a point that may be good."""
         self.inner.search.hint(row)

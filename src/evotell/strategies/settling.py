@@ -12,8 +12,8 @@ from evotell.core.state import state
 
 NARROW = 1e-6  # shares of the variables' ranges
 _ONE_BASIN = 0.02
-_POINT = 1e-14
-_LEVEL = 1e-12  # a share of the first generation's spread of values
+_POINT = 1e-13
+_LEVEL = 32  # times the rounding
 _HOPELESS = 0.05  # a share of the rival's lead
 _QUIET_GENERATIONS = 4
 
@@ -22,10 +22,10 @@ _QUIET_GENERATIONS = 4
 class Settling:
     """Watches a search's generations, in constant memory.
 
-    It has converged when it is narrow and its values are level, when its values differ by rounding
-    alone, when it has shrunk to a point, or when it is in one basin and far behind its rival. It
-    has stagnated when neither the best nor the middle value of a typical generation has improved
-    for three periods, and for a quarter of the run.
+    It has converged when its values differ by rounding alone, when it has shrunk to a point, or
+    when it is in one basin and far behind its rival. How far it fell says nothing, since bounds may
+    be a million times too wide. It has stagnated when neither the best nor the middle value of a
+    typical generation has improved for three periods, and for a quarter of the run.
     """
 
     period: int
@@ -35,7 +35,6 @@ class Settling:
     """Generations without an improvement before it may converge. Among integers or choices,
     members tie long before every neighbouring cell has been tried."""
     reason: Reason | None = None
-    spread: float = 0.0
     varied: bool = False
     best: Score = FAILED
     idle: int = 0
@@ -50,15 +49,13 @@ class Settling:
         best = scores.at(order.item(0))
         middle = scores.at(order.item(len(order) // 2))
         gap = _gap(best, middle)
-        if not self.spread and gap < math.inf:
-            self.spread = gap
         rounding = 4 * math.ulp(best.value) if best.value < math.inf else 0
         tied = (
             gap <= rounding and _gap(best, scores.at(order.item(len(order) * 3 // 4))) <= rounding
         )
         self.varied = self.varied or not tied or (bool(self.recent) and best != self.recent[-1][0])
         self.best, self.idle = (best, 0) if best < self.best else (self.best, self.idle + 1)
-        level = deviation < NARROW and gap <= _LEVEL * self.spread
+        level = deviation < NARROW and gap <= _LEVEL * rounding
         beaten = (
             deviation < _ONE_BASIN
             and self.rival < best

@@ -1,1 +1,0 @@
-"""Independent runs of growing size, until enough of them have found the same best value."""

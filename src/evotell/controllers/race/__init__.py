@@ -1,0 +1,1 @@
+"""Independent runs in lanes, until enough of them have found the same best."""

@@ -1,0 +1,138 @@
+"""A look around the best optimum, since only the values near it say which others are the same."""
+
+import math
+
+import attrs
+import numpy as np
+
+from evotell.core.arrays import Floats, Rows
+from evotell.core.child import Child
+from evotell.core.ordering import Population, Score
+from evotell.core.reason import Reason
+from evotell.core.state import state
+from evotell.core.strategy import Proposal, Scored, Search
+from evotell.core.stream import Stream
+from evotell.spaces.cube import Cube
+
+_RADII = 0.01 / 4.0 ** np.arange(12, -1, -1)  # shares of the ranges, from under a billionth
+_HALVINGS = 30
+
+
+def rounding(value: float) -> float:
+    """How far apart two computations of one value may be."""
+    return 512 * math.ulp(value)
+
+
+@state
+@attrs.frozen
+class Basin:
+    """What is known of the surroundings of an optimum."""
+
+    precision: float = math.inf
+    """How much the value changes within a billionth of the ranges."""
+    radius: float = 0.0
+    """How far it rises as one smooth bowl does, as a share of the ranges."""
+
+
+@state
+class Survey(Search[None]):
+    """Evaluates two opposite rays from an optimum, at distances that grow fourfold."""
+
+    domain: Cube
+    centre: Population
+    basin: Basin | None = None
+
+    @staticmethod
+    def of(domain: Cube, centre: Population) -> Child:
+        """A run that moves the reals of a point."""
+        return Child(Survey(domain, centre), "Survey", 2 * len(_RADII), patience=None)
+
+    def ask(self, stream: Stream, /) -> Proposal[None]:
+        """The rays, mirrored at the bounds."""
+        way = (stream.uniform(self.domain.width) - 0.5) * (self.domain.levels == 0)
+        moves = np.outer([_RADII, -_RADII], way / np.abs(way).max())
+        return Proposal(self.domain.snap(1 - np.abs(1 - np.abs(self.centre.rows + moves))), None)
+
+    @np.errstate(all="ignore")
+    def tell(self, scored: Scored[None], /) -> None:
+        """Measure the basin."""
+        value, scores = self.centre.scores.at(0).value, scored.scores
+        rays = np.where(scores.usable, scores.values - value, np.inf).reshape(2, -1)
+        nearest, top = np.abs(rays[:, 0]).min().item(), np.abs(rays[:, -1]).min().item()
+        # Where it changes as much nearby as further off, that is noise or a wall.
+        precision = min(nearest, 1e-4 * top) if top > 16 * nearest else 0.0
+        floor = 4 * max(precision, rounding(value))
+        self.basin = Basin(precision, min(_reach(ray, floor) for ray in rays))
+
+    def population(self) -> Population:
+        """The optimum."""
+        return self.centre
+
+    def stop(self) -> Reason | None:
+        """It has one step."""
+        return Reason.CONVERGED if self.basin else None
+
+
+def _reach(rises: Floats, floor: float) -> float:
+    """How far along a ray the values keep growing as they began to. Ripples slow them down."""
+    last, growth = 0.0, None
+    for radius, rise in zip(_RADII.tolist(), rises.tolist(), strict=True):
+        if rise == math.inf:  # outside what is feasible, which the other ray may see better
+            continue
+        if rise < -floor or (growth is not None and rise < last * max(2, min(growth, 16) / 2)):
+            return radius / 4
+        # The first rise that shows may be a single step of a rounded output.
+        growth = growth if rise <= floor else min(rise / last, 16) if growth is not None else 0
+        last = rise
+    return _RADII.item(-1)
+
+
+@state
+class Edges(Search[None]):
+    """Follows each variable from a flat optimum to where the value changes, by halving.
+
+    A parameter that has no effect over most of its range often has its best value at that edge.
+    """
+
+    point: Rows
+    bound: Score
+    """A score that is worse than this is outside."""
+    axes: Rows
+    inside: Floats
+    outside: Floats
+    halvings: int = 0
+
+    @staticmethod
+    def of(domain: Cube, point: Rows, bound: Score) -> Child:
+        """A run towards both bounds of each real."""
+        axes = np.flatnonzero(domain.levels == 0).repeat(2)
+        search = Edges(point, bound, axes, point[axes], np.arange(len(axes)) % 2.0)
+        return Child(search, "Edges", len(axes), patience=None)
+
+    def ask(self, stream: Stream, /) -> Proposal[None]:
+        """A point on each axis that has an edge to find."""
+        rows = np.tile(self.point, (len(self.axes), 1))
+        rows[np.arange(len(rows)), self.axes] = self._places()
+        return Proposal(rows, None)
+
+    def tell(self, scored: Scored[None], /) -> None:
+        """Narrow each bracket. Where nothing changes even half way, the bound is tried next."""
+        within, places = scored.scores.beats(self.bound), self._places()
+        inside = np.where(within, places, self.inside)
+        outside = np.where(within, self.outside, places)
+        # A variable that has an effect right at the optimum is left to the searches.
+        start = self.point[self.axes]
+        kept = (inside != outside) & ((inside != start) | (np.abs(outside - start) > 0.02))
+        self.axes, self.inside, self.outside = self.axes[kept], inside[kept], outside[kept]
+        self.halvings += 1
+
+    def _places(self) -> Floats:
+        return (self.inside + self.outside) / 2 if self.halvings else self.outside
+
+    def population(self) -> Population:
+        """The optimum."""
+        return Population.single(self.point, self.bound)
+
+    def stop(self) -> Reason | None:
+        """Whether every edge has been found."""
+        return Reason.CONVERGED if self.halvings > _HALVINGS or not len(self.axes) else None

@@ -1,0 +1,47 @@
+"""A lane of a race, and its claim on the next evaluations."""
+
+from collections import deque
+from typing import Literal
+
+import attrs
+
+from evotell.core.child import Child
+from evotell.core.domain import Domain
+from evotell.core.state import state
+from evotell.core.strategy import Strategy
+
+type Role = Literal["main", "scout", "challenger"]
+
+_MAIN, _SIDE = 0.8, 0.15  # weights, before a lane has found anything
+_PACED = 0.2, 8  # the least and the most
+_AMPLE = 120  # times the domain's moves: a budget at which a paced lane's weight is 1
+_GENERATIONS = 60  # of a side run, roughly
+
+
+@state
+class Lane[D: Domain]:
+    """The runs of one strategy."""
+
+    strategy: Strategy[D]
+    role: Role
+    size: float
+    """Of the next run."""
+    live: int = 0
+    ends: int = 0
+    spent: int = 0
+    """The evaluations that its runs have asked for."""
+    ready: deque[Child] = attrs.field(factory=deque[Child])
+    """The live runs that are not known to be waiting for results."""
+
+    def weight(self, domain: D, budget: int | None) -> float:
+        """Its share of the evaluations, up to a factor, before it has found anything."""
+        if self.role != "main":
+            return _SIDE
+        if not self.strategy.paced:
+            return _MAIN
+        least, most = _PACED
+        return min(max(_AMPLE * domain.moves / budget, least), most) if budget else least
+
+    def cost(self) -> float:
+        """What it has had. A side run is paid for in advance, so as not to hold up the others."""
+        return self.spent + (self.role != "main") * _GENERATIONS * self.size
