@@ -1,9 +1,14 @@
 """Other libraries' solvers. Each takes a meter and a seed; one that stops itself says why."""
 
+from functools import partial
+
 import cma
-import minionpy
 import numpy as np
 import scipy.optimize
+
+from benchmarks.continuous import minion
+from benchmarks.continuous.runs import Foreign
+from benchmarks.elsewhere import MINIONPY
 
 
 def _pycma(fmin, meter, seed, **arguments):
@@ -20,22 +25,6 @@ def _pycma(fmin, meter, seed, **arguments):
     return "stopped"
 
 
-def _minion(algorithm, meter, seed):
-    solver = minionpy.Minimizer(
-        lambda points: [meter(x) for x in points],
-        list(zip(meter.low, meter.high, strict=True)),
-        algo=algorithm,
-        maxevals=meter.budget,
-        seed=seed,
-        options={"x_tol": -1.0, "f_tol": -1.0},
-    )
-    try:
-        solver.optimize()
-    except RuntimeError as error:  # its C++ core turns the meter's exception into text
-        if "FinishedError" not in str(error):
-            raise
-
-
 def _scipy(solver, meter, seed, **arguments):
     solver(meter, list(zip(meter.low, meter.high, strict=True)), rng=seed, **arguments)
     return "stopped"
@@ -46,8 +35,8 @@ PEERS = {
     "pycma IPOP": lambda m, s: _pycma(cma.fmin2, m, s, restarts=9),
     "pycma BIPOP": lambda m, s: _pycma(cma.fmin2, m, s, restarts=9, bipop=True),
     "pycma surrogate": lambda m, s: _pycma(cma.fmin_lq_surr2, m, s, restarts=9),
-    "minionpy ARRDE": lambda m, s: _minion("ARRDE", m, s),
-    "minionpy L-SHADE": lambda m, s: _minion("LSHADE", m, s),
+    "minionpy ARRDE": Foreign(MINIONPY, partial(minion.solve, "ARRDE")),
+    "minionpy L-SHADE": Foreign(MINIONPY, partial(minion.solve, "LSHADE")),
     "scipy DE": lambda m, s: _scipy(scipy.optimize.differential_evolution, m, s),
     "scipy DE, no stop": lambda m, s: _scipy(
         scipy.optimize.differential_evolution, m, s, tol=0, maxiter=m.budget

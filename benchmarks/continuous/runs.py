@@ -3,15 +3,25 @@
 import math
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.continuous.suites import FUNCTIONS, Case, FinishedError, Meter
+from benchmarks.elsewhere import Environment
 from benchmarks.pages import cached
 
 TARGETS = np.logspace(2, -8, 51)
 STOPPING_CAP = 20_000  # evaluations a variable
+
+
+@dataclass(frozen=True)
+class Foreign:
+    """A solver whose runs are made in another environment."""
+
+    environment: Environment
+    solver: object
 
 
 def cases(suite, dim, instances):
@@ -20,6 +30,8 @@ def cases(suite, dim, instances):
 
 def run(solver, case, *, stopping=False):
     """One run. With `stopping`, the solver is left to end by itself."""
+    if isinstance(solver, Foreign):
+        return solver.environment.call(run, solver.solver, case, stopping=stopping)
     if stopping:
         meter = Meter(case, STOPPING_CAP * case.dim, goal=-math.inf)
     else:

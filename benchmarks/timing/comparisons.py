@@ -8,7 +8,8 @@ import optuna
 from inspyred import ec
 
 import evotell as et
-from benchmarks.timing import loops, peers
+from benchmarks.elsewhere import FCMAES, PYRIBS
+from benchmarks.timing import foreign, loops, peers
 from benchmarks.timing.meter import HIGH, LOW, Run, ellipsoid
 
 SHAPES = [(2, 4), (10, 10), (20, 100), (100, 17), (100, 1000), (7, 10_000), (1000, 24)]
@@ -42,6 +43,11 @@ def peer(solver, dim, size):
     return run(partial(solver, dim, size), dim, size)
 
 
+def peer_in(environment, solver, dim, size):
+    """The whole measurement is made there, so that no pipe is timed."""
+    return partial(environment.call, peer(solver, dim, size))
+
+
 def inspyred(model, dim, size, genes="reals"):
     solve = partial(peers.inspyred, model, dim, size, genes=genes)
     return run(solve, dim, size, function=lambda lists: ellipsoid(np.array(lists)).tolist())
@@ -49,10 +55,10 @@ def inspyred(model, dim, size, genes="reals"):
 
 def cmaes():
     for dim, size in SHAPES:
-        solvers = {"pyribs": peers.pyribs}
+        others = {"pyribs": peer_in(PYRIBS, foreign.pyribs, dim, size)}
         if size <= 100:  # beyond that they take several times as long as pyribs
-            solvers |= {"cmaes": peers.cmaes_, "pycma": peers.pycma}
-        others = {name: peer(solver, dim, size) for name, solver in solvers.items()}
+            others["cmaes"] = peer(peers.cmaes_, dim, size)
+            others["pycma"] = peer(peers.pycma, dim, size)
         yield Comparison(
             f"`CMAES` {dim}, {size}", ours(et.CMAES(size=size), dim, size), others, 0.5
         )
@@ -86,11 +92,11 @@ def compiled():
         yield Comparison(
             f"`CMAES` {dim}, {size}",
             ours(et.CMAES(size=size), dim, size),
-            {"fcmaes": peer(peers.fcmaes_cma, dim, size)},
+            {"fcmaes": peer_in(FCMAES, foreign.fcmaes_cma, dim, size)},
             0.5 if dim == 100 else None,
         )
     for dim, size in SHAPES[1:5]:
-        others = {"fcmaes": peer(peers.fcmaes_de, dim, size)}
+        others = {"fcmaes": peer_in(FCMAES, foreign.fcmaes_de, dim, size)}
         yield Comparison(f"`DE` {dim}, {size}", ours(et.DE(size=size), dim, size), others)
 
 

@@ -9,6 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from benchmarks import elsewhere
+
 LOW, HIGH = -3.0, 7.0
 LONGEST_RUN = 1.5  # seconds
 
@@ -113,8 +115,8 @@ def fastest(measurements, seconds=0.3, repeats=7):
     for _ in range(repeats):
         for index, measure in enumerate(measurements):
             if spent[index] < seconds:
-                started = time.process_time()
+                started = elsewhere.process_time()
                 gc.collect(1)
                 best[index] = min(best[index], measure())
-                spent[index] += time.process_time() - started
+                spent[index] += elsewhere.process_time() - started
     return best

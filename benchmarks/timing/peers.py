@@ -8,7 +8,6 @@ import cmaes
 import numpy as np
 import optuna
 import scipy.optimize
-from fcmaes import cmaescpp, decpp
 from inspyred import ec
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.es import ES
@@ -16,28 +15,17 @@ from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.core.problem import Problem
 from pymoo.core.termination import NoTermination
 from pymoo.optimize import minimize
-from ribs.emitters import opt as ribs
 
 from benchmarks.timing.meter import HIGH, LOW
-
-DIAGONAL_ABOVE = 500  # where CMAES changes to a diagonal covariance, so do its peers
-GENERATIONS = 300  # after which a peer with no stop rule starts again, before its steps underflow
+from benchmarks.timing.terms import DIAGONAL_ABOVE, bounds, start
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
-
-
-def _start(dim, seed):
-    return np.random.default_rng(seed).uniform(LOW + 1, HIGH - 1, dim)
-
-
-def _bounds(dim):
-    return scipy.optimize.Bounds(np.full(dim, LOW), np.full(dim, HIGH))
 
 
 def pycma(dim, size, meter, seed):
     options = {"bounds": [LOW, HIGH], "seed": seed, "verbose": -9}
     options |= {"CMA_diagonal": dim > DIAGONAL_ABOVE} | ({"popsize": size} if size else {})
-    solver = cma.CMAEvolutionStrategy(_start(dim, seed), 2, options)
+    solver = cma.CMAEvolutionStrategy(start(dim, seed), 2, options)
     while not solver.stop():
         points = solver.ask()
         solver.tell(points, meter(np.array(points), len(points)).tolist())
@@ -45,39 +33,16 @@ def pycma(dim, size, meter, seed):
 
 def cmaes_(dim, size, meter, seed):
     kind = cmaes.SepCMA if dim > DIAGONAL_ABOVE else cmaes.CMA
-    solver = kind(_start(dim, seed), 2.0, seed=seed, population_size=size)
+    solver = kind(start(dim, seed), 2.0, seed=seed, population_size=size)
     while not solver.should_stop():
         points = [solver.ask() for _ in range(size)]
         solver.tell(list(zip(points, meter(np.array(points), size), strict=True)))
 
 
-def pyribs(dim, size, meter, seed):
-    diagonal = dim > DIAGONAL_ABOVE
-    kind = ribs.SeparableCMAEvolutionStrategy if diagonal else ribs.CMAEvolutionStrategy
-    solver = kind(2.0, dim, size, seed)
-    solver.reset(_start(dim, seed))
-    for _ in range(GENERATIONS):
-        values = meter(solver.ask(), size)
-        solver.tell(values.argsort(), values, size // 2)
-
-
-def fcmaes_cma(dim, size, meter, seed):
-    rng = np.random.default_rng(seed)
-    solver = cmaescpp.ACMA_C(dim, _bounds(dim), _start(dim, seed), 0.2, size, 10**9, rg=rng)
-    while not solver.tell(meter(solver.ask(), size)):
-        pass
-
-
-def fcmaes_de(dim, size, meter, seed):
-    solver = decpp.DE_C(dim, _bounds(dim), size, rg=np.random.default_rng(seed))
-    for _ in range(GENERATIONS):
-        solver.tell(meter(solver.ask(), size))
-
-
 def scipy_de(dim, size, meter, seed):
     scipy.optimize.differential_evolution(
         lambda columns: meter(columns.T, columns.shape[1]),
-        _bounds(dim),
+        bounds(dim),
         init=np.random.default_rng(seed).uniform(LOW, HIGH, (max(size, 5), dim)),
         rng=seed,
         tol=0,
