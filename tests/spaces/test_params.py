@@ -214,7 +214,7 @@ def test_a_point_outside_is_refused_by_name():
         with pytest.raises(ValueError, match=rf"known\[1\].* {next(iter(change))}"):
             et.Optimizer(space, seed=0, known=[(point, 1), (point.model_copy(update=change), 1)])
     with pytest.raises(ValueError, match="instance of Everything"):
-        et.Optimizer(space, seed=0, guess={"rate": 1})
+        et.Optimizer(space, seed=0, guess=[1])
 
 
 def test_choices_that_compare_equal_stay_apart():

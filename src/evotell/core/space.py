@@ -1,8 +1,8 @@
 """The contract of a space."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -35,6 +35,13 @@ class Space[DomainT_co: Domain, X](ABC):
         Raises:
             ValueError: If the value is not in the space, naming the variable.
         """
+
+    def encode_named(self, values: Mapping[str, object]) -> Rows:
+        """The row of a point that is given by the names of `columns`. It raises as `encode` does.
+
+        Without this method, a space takes a mapping only if that is what its values are.
+        """
+        return self.encode(cast("X", values))
 
     @abstractmethod
     def columns(self, rows: Rows) -> dict[str, Column]:

@@ -1,7 +1,7 @@
 """What the spaces whose points are numpy vectors have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from numbers import Integral
 from typing import cast
@@ -53,6 +53,14 @@ class VectorSpace(Space[DomainT_co, Vector[ScalarT]]):
         if vector.shape != (self.dim,):
             raise ValueError(f"a point has {self.dim} numbers, got the shape {vector.shape}")
         return self._row(vector)
+
+    def encode_named(self, values: Mapping[str, object]) -> Rows:
+        """The row of the values x0, x1 and so on."""
+        names = [f"x{i}" for i in range(self.dim)]
+        if odd := sorted(map(str, values.keys() ^ names)):
+            fault = "is missing" if odd[0] in names else f"is not one of x0 to {names[-1]}"
+            raise ValueError(f"{odd[0]:.80} {fault}")
+        return self._row(as_numbers("a point", [values[name] for name in names]))
 
     def columns(self, rows: Rows) -> dict[str, Column]:
         """The columns x0, x1 and so on."""

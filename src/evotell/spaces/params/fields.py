@@ -1,18 +1,20 @@
 """Reads the fields of a pydantic model as parameters."""
 
+import inspect
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from enum import Enum
+from collections.abc import Iterable
 from fractions import Fraction
-from types import NoneType, UnionType
-from typing import Annotated, Literal, NewType, Union, get_args, get_origin
+from typing import get_args, get_origin
 
 import attrs
-from pydantic import BaseModel
+from pydantic import AliasChoices, AliasPath, BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticUndefined
 
+from evotell.spaces.params.annotations import Annotations
 from evotell.spaces.params.axes import Axis, Choices, LogSteps, Reals, Steps, exact
+from evotell.spaces.params.describe import describe
+from evotell.spaces.params.nodes import Fixed, Keys, Member, Node, Parameter, Record, part
 
 _LIMITS = ("gt", "ge", "lt", "le", "multiple_of")
 _TO_FIX_IT = "To keep it fixed, write Field(default=..., frozen=True)"
@@ -29,88 +31,145 @@ class Log:
 
 
 @attrs.frozen
-class Parameter:
-    """A field that has an axis."""
+class Reader:
+    """Reads fields. Their names are dotted paths, by alias where there is one.
 
-    name: str
-    axis: Axis
-
-
-@attrs.frozen
-class Fixed:
-    """A field that keeps its default."""
-
-    name: str
-    value: object
-    """Undefined if a factory makes it anew for each instance."""
-    inherited: bool
-    """Whether it comes from the default of an enclosing field, which pydantic will not look at."""
-
-
-type Node = Parameter | Fixed | Mapping[str, Node] | tuple[Node, ...]
-"""A field: one of the two kinds of leaf, a model's fields by attribute, or a tuple's members."""
-
-
-def read_model(
-    model: type[BaseModel],
-    prefix: str = "",
-    default: BaseModel | None = None,
-    within: tuple[type, ...] = (),
-) -> dict[str, Node]:
-    """The fields of a model. Their names are dotted paths, by alias where there is one.
-
-    Raises:
-        TypeError: If a field's type cannot be searched, naming the field.
-        ValueError: If its bounds cannot, naming the field.
+    It raises a TypeError if a field's type cannot be searched, and a ValueError if its bounds
+    cannot. Both name the field.
     """
-    if model in within:
-        raise TypeError(f"the field {prefix[:-1]} cannot be searched: its model contains itself")
-    model.model_rebuild()
-    nodes: dict[str, Node] = {}
-    for attribute, field in model.model_fields.items():
-        name = prefix + (field.alias or attribute)
-        value = field.default if default is None else getattr(default, attribute)
-        has_default = default is not None or not field.is_required()
-        if has_default and (field.frozen or not _is_marked(field.annotation, field.metadata)):
-            nodes[attribute] = Fixed(name, value, inherited=default is not None)
-            continue
-        if value is PydanticUndefined and has_default and _is_model(field.annotation):
-            value = field.get_default(call_default_factory=True, validated_data={})
-        nodes[attribute] = _read(name, field.annotation, field.metadata, value, (*within, model))
-    return nodes
 
+    types: Annotations
+    within: tuple[object, ...] = ()
+    """The enclosing records."""
 
-def _read(
-    name: str,
-    annotation: object,
-    metadata: Iterable[object],
-    default: object,
-    within: tuple[type, ...],
-) -> Node:
-    kind, marks = _unwrapped(annotation, metadata)
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
-        return read_model(kind, f"{name}.", default if isinstance(default, kind) else None, within)
-    members = get_args(kind)
-    if get_origin(kind) is tuple and ... not in members and not _shapes_numbers(marks):
-        return tuple(_read(f"{name}.{i}", m, (), None, within) for i, m in enumerate(members))
-    try:
-        return Parameter(name, _axis(kind, marks))
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"the field {name} cannot be searched: {error}") from None
+    def record(self, kind: object, prefix: str = "", default: object = PydanticUndefined) -> Record:
+        """The fields of a record. Those of a default instance replace their own defaults."""
+        if kind in self.within:
+            raise TypeError(f"the field {prefix[:-1]} cannot be searched: it contains itself")
+        inner = Reader(self.types, (*self.within, kind))
+        members = []
+        for attribute, field in (self.types.members(kind) or {}).items():
+            name = prefix + (field.alias or attribute)
+            names = (path[0] for path in _aliases(field) if len(path) == 1)
+            spellings = {attribute, field.alias, field.serialization_alias, *names} - {None}
+            node = inner._field(name, field, part(default, attribute))
+            if isinstance(node, Fixed) and attribute in getattr(default, "model_fields_set", ()):
+                node = attrs.evolve(node, varies=False)
+            path = inner._path(attribute, field)
+            members.append(Member(attribute, path, frozenset(map(str, spellings)), node))
+        return Record(prefix, tuple(members), frozenset(getattr(kind, "model_computed_fields", ())))
 
+    @property
+    def _through_init(self) -> bool:
+        return any(getattr(kind, "__pydantic_custom_init__", False) for kind in self.within)
 
-def _axis(kind: object, marks: list[object]) -> Axis:
-    if kind is float or kind is int:
-        return _numbers(int if kind is int else float, marks)
-    options = _options(kind)
-    if options is None:
-        raise TypeError(
-            f"{kind.__name__ if isinstance(kind, type) else kind} is not a float, int, bool, "
-            f"Literal, Enum, model or tuple of fixed length. {_TO_FIX_IT}"
+    def _path(self, attribute: str, field: FieldInfo) -> Keys:
+        """A model's own `__init__` validates anew, by the model's rules and not by our call's."""
+        if self.types.shallow or not self._through_init:
+            return (attribute,)
+        kind = self.within[-1]
+        by_name = (
+            isinstance(kind, type)
+            and issubclass(kind, BaseModel)
+            and (
+                kind.model_config.get("validate_by_name")
+                or attribute in inspect.signature(kind.__init__).parameters
+            )
         )
-    if _shapes_numbers(marks):
-        raise TypeError("bounds and Log() are for floats and ints, not for choices")
-    return Choices(options)
+        return (attribute,) if by_name else next(iter(_aliases(field)), (attribute,))
+
+    def _field(self, name: str, field: FieldInfo, given: object) -> Node:
+        inherited = given is not PydanticUndefined
+        optional = inherited or not field.is_required()
+        try:
+            fixed = optional and (field.frozen or not self._is_marked(field))
+        except NameError as error:
+            raise TypeError(f"the field {name} cannot be read: {error}. {_TO_FIX_IT}") from None
+        if fixed:
+            own = _constant(field) if field.default_factory else field.default
+            varies = field.default_factory is not None and own is PydanticUndefined
+            return Fixed(name, given if inherited else own, inherited, varies)
+        if not inherited:
+            blind = self.types.shallow and not _is_model(field.annotation)
+            given = field.default if blind else _default(field)
+        return self._node(name, field.annotation, field.metadata, given)
+
+    def _node(
+        self, name: str, annotation: object, metadata: Iterable[object], default: object
+    ) -> Node:
+        kind, marks = self.types.unwrapped(annotation, metadata)
+        if self.types.members(kind) is not None and not hasattr(kind, "__attrs_attrs__"):
+            foreign = _is_model(kind) and not isinstance(default, BaseModel)
+            return self.record(kind, f"{name}.", PydanticUndefined if foreign else default)
+        members = get_args(kind)
+        if get_origin(kind) is tuple and ... not in members and not _shapes_numbers(marks):
+            given = default if isinstance(default, tuple) and not self.types.shallow else ()
+            defaults = dict(enumerate(given))
+            return tuple(
+                self._node(f"{name}.{i}", member, (), defaults.get(i, PydanticUndefined))
+                for i, member in enumerate(members)
+            )
+        try:
+            return Parameter(name, self._axis(kind, marks), default, self._through_init)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"the field {name} cannot be searched: {error}") from None
+
+    def _axis(self, kind: object, marks: list[object]) -> Axis:
+        if kind is float or kind is int:
+            return _numbers(int if kind is int else float, marks)
+        options = self.types.options(kind)
+        if options is None:
+            raise TypeError(
+                f"{kind.__name__ if isinstance(kind, type) else kind} is not a float, int, bool, "
+                "Literal, Enum, model, dataclass, NamedTuple, TypedDict or tuple of fixed length. "
+                + _TO_FIX_IT
+            )
+        if _shapes_numbers(marks):
+            raise TypeError("bounds and Log() are for floats and ints, not for choices")
+        return Choices(options)
+
+    def _is_marked(self, field: FieldInfo, seen: tuple[object, ...] = ()) -> bool:
+        """Whether a field looks meant for searching, so that a default must not quietly fix it."""
+        kind, marks = self.types.unwrapped(field.annotation, field.metadata)
+        return self.types.options(kind) is not None or self._holds_marks(kind, marks, seen)
+
+    def _holds_marks(
+        self, annotation: object, metadata: Iterable[object], seen: tuple[object, ...]
+    ) -> bool:
+        kind, marks = self.types.unwrapped(annotation, metadata)
+        if _shapes_numbers(marks) or _is_model(kind):
+            return True
+        if kind in seen:
+            return False
+        seen = (*seen, kind)
+        if (fields := self.types.members(kind)) is not None:
+            return any(not f.frozen and self._is_marked(f, seen) for f in fields.values())
+        if get_origin(kind) is tuple and all(map(self.types.options, get_args(kind))):
+            return True
+        return any(self._holds_marks(member, (), seen) for member in get_args(kind))
+
+
+def _aliases(field: FieldInfo) -> list[Keys]:
+    alias = field.validation_alias
+    choices = alias.choices if isinstance(alias, AliasChoices) else [alias]
+    return [tuple(c.path) if isinstance(c, AliasPath) else (c,) for c in choices if c is not None]
+
+
+def _default(field: FieldInfo) -> object:
+    try:
+        return field.get_default(call_default_factory=True, validated_data={})
+    except KeyError:  # the factory reads other fields
+        return PydanticUndefined
+
+
+def _constant(field: FieldInfo) -> object:
+    """What a factory makes, if it only serves to copy a value that could be changed in place."""
+    if field.default_factory_takes_validated_data:
+        return PydanticUndefined
+    value = _default(field)
+    # A value that could have been the default itself, such as today's date, is meant to vary.
+    copied = type(value).__hash__ is None or hasattr(value, "__dataclass_fields__")
+    return value if copied and describe(value) == describe(_default(field)) else PydanticUndefined
 
 
 def _numbers(kind: type[int] | type[float], marks: list[object]) -> Axis:
@@ -140,38 +199,6 @@ def _numbers(kind: type[int] | type[float], marks: list[object]) -> Axis:
     return (LogSteps if log else Steps)(kind, first * step, last * step, step)
 
 
-def _options(annotation: object) -> list[object] | None:
-    """Every value of a type that lists its values."""
-    kind, _ = _unwrapped(annotation, ())
-    if kind is bool:
-        return [False, True]
-    if kind is NoneType or kind is None:
-        return [None]
-    if isinstance(kind, type) and issubclass(kind, Enum):
-        return list(kind)
-    if get_origin(kind) is Literal:
-        return list(get_args(kind))
-    if get_origin(kind) in (Union, UnionType):
-        parts = [_options(member) for member in get_args(kind)]
-        return None if None in parts else [option for part in parts for option in part or ()]
-    return None
-
-
-def _is_marked(annotation: object, metadata: Iterable[object]) -> bool:
-    """Whether a field looks meant for searching, so that a default must not quietly fix it."""
-    kind, marks = _unwrapped(annotation, metadata)
-    return _options(kind) is not None or _has_bounds(kind, marks, ())
-
-
-def _has_bounds(annotation: object, metadata: Iterable[object], seen: tuple[object, ...]) -> bool:
-    kind, marks = _unwrapped(annotation, metadata)
-    if _shapes_numbers(marks) or _is_model(kind):
-        return True
-    if get_origin(kind) is tuple and all(_options(member) for member in get_args(kind)):
-        return True
-    return kind not in seen and any(_has_bounds(m, (), (*seen, kind)) for m in get_args(kind))
-
-
 def _is_model(kind: object) -> bool:
     return isinstance(kind, type) and issubclass(kind, BaseModel)
 
@@ -182,20 +209,3 @@ def _shapes_numbers(marks: list[object]) -> bool:
 
 def _limits(mark: object) -> dict[str, float]:
     return {key: limit for key in _LIMITS if (limit := getattr(mark, key, None)) is not None}
-
-
-def _unwrapped(annotation: object, metadata: Iterable[object]) -> tuple[object, list[object]]:
-    """A type without its aliases, and every mark on it, the innermost first."""
-    if get_origin(annotation) is Annotated:
-        inner, *marks = get_args(annotation)
-        return _unwrapped(inner, [*marks, *metadata])
-    if isinstance(annotation, NewType):
-        return _unwrapped(annotation.__supertype__, metadata)
-    if (aliased := getattr(annotation, "__value__", None)) is not None:  # a `type` statement
-        return _unwrapped(aliased, metadata)
-    return annotation, list(_flattened(metadata))
-
-
-def _flattened(metadata: Iterable[object]) -> Iterator[object]:
-    for mark in metadata:
-        yield from mark.metadata if isinstance(mark, FieldInfo) else (mark,)

@@ -1,5 +1,6 @@
 """Named parameters as plain dicts: what `Params` and the adapters to other libraries build on."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,9 +16,11 @@ class Named(Space[Cube, Mapping[str, object]]):
 
     def __init__(self, axes: Mapping[str, Axis]) -> None:
         self.axes: Mapping[str, Axis] = dict(axes)
-        self._free = {name: axis for name, axis in axes.items() if axis.levels != 1}
+        self.free: Mapping[str, Axis] = {
+            name: axis for name, axis in axes.items() if axis.levels != 1
+        }
         self._template = {name: axis.value(0.5) for name, axis in axes.items()}
-        free = self._free.values()
+        free = self.free.values()
         self._domain = Cube(
             np.array([axis.span for axis in free], np.float64),
             np.array([axis.levels for axis in free], np.int64),
@@ -34,7 +37,7 @@ class Named(Space[Cube, Mapping[str, object]]):
         points = []
         for row in self._domain.snap(rows).tolist():
             point = self._template.copy()
-            for (name, axis), coordinate in zip(self._free.items(), row, strict=True):
+            for (name, axis), coordinate in zip(self.free.items(), row, strict=True):
                 point[name] = axis.value(coordinate)
             points.append(point)
         return points
@@ -48,9 +51,17 @@ class Named(Space[Cube, Mapping[str, object]]):
             coordinate = axis.coordinate(x[name])
             if coordinate is None:
                 raise ValueError(f"{name}: {x[name]!r:.80} is not in {axis}")
-            if name in self._free:
+            if name in self.free:
                 row.append(coordinate)
         return np.array(row, np.float64)
+
+    def encode_named(self, values: Mapping[str, object]) -> Rows:
+        """The row of a dict, or of a row of a table."""
+        return self.encode(self.restored(values))
+
+    def restored(self, values: Mapping[str, object]) -> dict[str, object]:
+        """Values with their choices as they were before a table held them."""
+        return {name: _restored(self.axes.get(name), value) for name, value in values.items()}
 
     def columns(self, rows: Rows) -> dict[str, Column]:
         """A column for each parameter."""
@@ -65,10 +76,20 @@ class Named(Space[Cube, Mapping[str, object]]):
         return "; ".join(f"{name} in {axis}" for name, axis in self.axes.items())
 
 
+def _restored(axis: Axis | None, value: object) -> object:
+    if not isinstance(axis, Choices) or axis.coordinate(value) is not None:
+        return value
+    # Choices of several types are held as text, and pandas holds None as NaN.
+    text = "None" if isinstance(value, float) and math.isnan(value) else value
+    return next((option for option in axis.options if str(plain(option)) == text), value)
+
+
 def _column(axis: Axis, values: list[object]) -> Column:
     options = axis.options if isinstance(axis, Choices) else [axis.value(0.5)]
-    kinds = {type(plain(option)) for option in options}
     values = [plain(value) for value in values]
+    # A validator may have changed the values' type.
+    kinds = {type(plain(option)) for option in options} | set(map(type, values))
+    kinds = {float if issubclass(kind, float) else kind for kind in kinds}
     if kinds in ({bool}, {int}, {float}, {int, float}):
         column: Column = np.array(values, float if float in kinds else kinds.pop())
         return column

@@ -1,29 +1,38 @@
 """A pydantic model as the space."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from copy import deepcopy
+import warnings
+from collections.abc import Mapping, Sequence
+from copy import copy
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
+from pydantic_core import PydanticUndefined
 
 from evotell.core.arrays import Rows
 from evotell.core.space import Column, Space
 from evotell.spaces.cube import Cube
+from evotell.spaces.params.annotations import Annotations
 from evotell.spaces.params.axes import plain
-from evotell.spaces.params.fields import Fixed, Node, Parameter, read_model
+from evotell.spaces.params.describe import UNKNOWN, describe, digest, is_simple
+from evotell.spaces.params.fields import Reader
+from evotell.spaces.params.inverse import Inverse, Point, same
 from evotell.spaces.params.named import Named
+from evotell.spaces.params.nodes import Fixed, Parameter, filled, leaves, parts
 
 _TRIES = 10_000  # random points, among which the validators must accept one
 _ANCHORS = 16
 _HALVINGS = 40
+_PROBES = 100  # random points, at which a fingerprint sees what the validators do
+_RESOLUTION = 1e-11  # of a parameter's values, within which an instance is reproduced
 
 
 class Params[ModelT: BaseModel](Space[Cube, ModelT]):
     """Named parameters: the fields of a pydantic model. Candidates are instances of the model.
 
     It searches floats and ints that have both bounds (with `multiple_of` and `Log`, if given),
-    bools, `Literal` and `Enum` choices, nested models and tuples of fixed length. Any other field
-    keeps its default, as does one that has a default and `frozen=True`.
+    bools, `Literal` and `Enum` choices, and the members of nested models, dataclasses, NamedTuples,
+    TypedDicts and tuples of fixed length. Any other field keeps its default, as does one that has a
+    default and `frozen=True`.
 
     The model's own validators run on every candidate. A point that they reject is moved towards
     one that they accept, as far as it must be, before it is handed out.
@@ -40,10 +49,17 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
         if not (isinstance(model, type) and issubclass(model, BaseModel)):
             raise TypeError(f"Params takes a subclass of pydantic.BaseModel, got {model!r:.80}")
         self.model: type[ModelT] = model
-        self._fields = read_model(model)
-        leaves = [leaf for leaf, _ in _leaves(self._fields, None)]
-        parameters = [leaf for leaf in leaves if isinstance(leaf, Parameter)]
-        self._fixed = [leaf for leaf in leaves if isinstance(leaf, Fixed)]
+        self._read(Annotations())
+
+    def _read(self, types: Annotations) -> None:
+        model = self.model
+        self._shallow = types.shallow
+        self._fields = Reader(types).record(model)
+        parameters = [leaf for leaf in leaves(self._fields) if isinstance(leaf, Parameter)]
+        self._fixed = [leaf for leaf in leaves(self._fields) if isinstance(leaf, Fixed)]
+        self._defaults = {
+            p.name: p.default for p in parameters if p.default is not PydanticUndefined
+        }
         self._named = Named({parameter.name: parameter.axis for parameter in parameters})
         if not parameters:
             raise ValueError(
@@ -52,7 +68,15 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
             )
         if len(self._named.axes) < len(parameters):
             raise ValueError(f"two fields of {model.__name__} have the same name or alias")
-        self._anchor = self._find_anchor()
+        accepted = self._accepted_rows()
+        self._anchor = accepted[[np.square(accepted - accepted.mean(axis=0)).sum(axis=1).argmin()]]
+        self._samples = accepted
+        points = [self._validated(row) for row in accepted]
+        slack = {name: _slack([p.get(name) for p in points]) for name in self._named.axes}
+        self._inverse = Inverse(self._named.free, self._validated, slack)
+        self._validation = self._describe_validation()
+        if not types.shallow:
+            self._check_effect([p for p in parameters if p.through_init], points)
 
     def __repr__(self) -> str:
         return f"Params({self.model.__name__})"
@@ -76,30 +100,127 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
         """The row of an instance."""
         if not isinstance(x, self.model):
             raise TypeError(f"expected an instance of {self.model.__name__}, got {x!r:.80}")
-        point = self._point(x)
-        for fixed in self._fixed:
-            if _is_simple(fixed.value) and plain(point[fixed.name]) != plain(fixed.value):
-                given = point[fixed.name]
-                raise ValueError(f"{fixed.name} is fixed at {fixed.value!r}, got {given!r:.80}")
-        return self._named.encode(point)
+        return self._row(self._point(x))
+
+    def encode_named(self, values: Mapping[str, object]) -> Rows:
+        """The row of a dump, or of values under dotted paths. Defaults fill its gaps."""
+        return self._row(self._named.restored(self._defaults | self._point(values)))
 
     def columns(self, rows: Rows) -> dict[str, Column]:
         """A column for each parameter, under its dotted path. An Enum gives its members' values."""
         return self._named.table([self._point(instance) for instance in self.decode(rows)])
 
     def fingerprint(self) -> str:
-        """Each field with its values. The model's name and validators are no part of it."""
-        fixed = (f"; {f.name} = {plain(f.value)!r}" for f in self._fixed if _is_simple(f.value))
-        return f"Params({self._named.fingerprint()}{''.join(fixed)})"
+        """Each field with its values. What validators do counts, and the model's name does not."""
+        texts = {f.name: _fixed_text(f.value) for f in self._fixed if not f.varies}
+        known = {name: text for name, text in texts.items() if text != UNKNOWN}
+        return self._fingerprint(known) + self._validation + " as in format 1" * self._shallow
 
-    def _instance(self, point: Mapping[str, object]) -> ModelT:
-        return self.model.model_validate(_filled(self._fields, point), by_alias=False, by_name=True)
+    def as_stored(self, fingerprint: str, version: int) -> Params[ModelT] | None:
+        """This space or, for a run that began in format 1, the model as it was then read."""
+        if version > 1 and fingerprint == self.fingerprint():
+            return self
+        then = copy(self)
+        try:
+            then._read(Annotations(shallow=True))
+        except TypeError, ValueError:
+            return None
+        simple = {f.name: _fixed_text(f.value) for f in then._fixed if is_simple(f.value)}
+        if fingerprint != (then.fingerprint() if version > 1 else then._fingerprint(simple)):
+            return None
+        if not (gained := self._gained_since(then)):
+            return self
+        warnings.warn(
+            f"the stored run began when {', '.join(gained)} of {self.model.__name__} could not be "
+            "searched, and goes on with the values that it had. To search every field, start a new "
+            "run, with this one's best point as its guess",
+            RuntimeWarning,
+            stacklevel=4,
+        )
+        return then
 
-    def _point(self, instance: ModelT) -> dict[str, object]:
-        return {leaf.name: value for leaf, value in _leaves(self._fields, instance)}
+    def _fingerprint(self, fixed: Mapping[str, str]) -> str:
+        listed = "".join(f"; {name} = {text}" for name, text in fixed.items())
+        return f"Params({self._named.fingerprint()}{listed})"
 
-    def _find_anchor(self) -> Rows:
-        """A row that the validators accept, well inside the region of those. Always the same."""
+    def _gained_since(self, then: Params[ModelT]) -> list[str]:
+        """The fields to which a row of an older reading does not give today's values."""
+        before = then._named.axes
+        if gained := [n for n, axis in self._named.axes.items() if str(before.get(n)) != str(axis)]:
+            return gained
+        pairs = [(self._validated(row), then._validated(row)) for row in self._samples]
+        names = [*before, *(fixed.name for fixed in self._fixed if fixed.inherited)]
+        return [n for n in names if any(not same(now.get(n), was.get(n)) for now, was in pairs)]
+
+    def _instance(self, point: Point) -> ModelT:
+        # In strict mode, a dataclass would have to come as an instance.
+        data = filled(self._fields, point)
+        return self.model.model_validate(data, strict=False, by_alias=False, by_name=True)
+
+    def _point(self, given: ModelT | Point) -> dict[str, object]:
+        return dict(parts(self._fields, given))
+
+    def _validated(self, row: Rows) -> Point:
+        return self._point(self.decode(row[None])[0])
+
+    def _row(self, point: Point) -> Rows:
+        """The row whose instance has some values."""
+        if missing := [name for name in self._named.axes if name not in point]:
+            raise ValueError(f"{missing[0]} is missing")
+        try:
+            row = self._named.encode(point)
+            if missed := self._inverse.misses(row, point):
+                raise ValueError(f"the validators reject or change {', '.join(missed)}")
+        except ValueError as error:
+            if (found := self._inverse.find(point, self._anchor[0])) is None:
+                raise ValueError(f"{error}{self._hint}") from None
+            row = self.domain.snap(found[None])[0]
+        self._check_fixed(point, row)
+        return row
+
+    @property
+    def _hint(self) -> str:
+        raw = self._named.decode(self._anchor)[0]
+        changed = self._inverse.misses(self._anchor[0], raw)
+        return ", and no point was found that the validators turn into this one" * bool(changed)
+
+    def _check_fixed(self, point: Point, row: Rows) -> None:
+        given = [f.name for f in self._fixed if f.name in point and not f.varies]
+        # A validator may have derived a fixed field from the parameters.
+        expected = self._validated(row) if given else {}
+        for name in given:
+            if not same(expected.get(name), point[name]):
+                raise ValueError(
+                    f"{name} is fixed at {expected.get(name)!r:.80}, got {point[name]!r:.80}"
+                )
+
+    def _check_effect(self, parameters: Sequence[Parameter], points: Sequence[Point]) -> None:
+        """Refuse a parameter that never reaches the instances."""
+        sent = self._named.decode(self._samples)
+        for name, default in ((p.name, p.default) for p in parameters):
+            ignored = all(same(point.get(name), default) for point in points)
+            if ignored and not all(same(point[name], default) for point in sent):
+                raise ValueError(
+                    f"the field {name} cannot be searched: "
+                    "the model's own __init__ leaves it at its default, whatever it is given"
+                )
+
+    def _describe_validation(self) -> str:
+        """A digest of what the validators reject or change among some points, if they do."""
+        uniforms = np.random.default_rng(1).random((_PROBES, self.domain.draws))
+        effects = []
+        for index, sent in enumerate(self._named.decode(self.domain.points(uniforms))):
+            try:
+                got = self._point(self._instance(sent))
+            except ValidationError:
+                effects.append(f"{index} rejected")
+            else:
+                changed = (name for name in sent if not same(got.get(name), sent[name]))
+                effects += (f"{index} {name} {_rounded(got.get(name))}" for name in changed)
+        return f" validated as {digest(str(effects).encode())}" if effects else ""
+
+    def _accepted_rows(self) -> Rows:
+        """Random rows that the validators accept. Always the same."""
         generator = np.random.default_rng(0)
         accepted: list[Rows] = []
         for _ in range(_TRIES):
@@ -117,8 +238,7 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
                 f"({''.join(f'{part}: ' for part in complaint['loc'])}{complaint['msg']}). "
                 "State so narrow a rule as a constraint, not as a validator"
             )
-        centre = np.mean(accepted, axis=0)
-        return min(accepted, key=lambda row: float(np.square(row - centre).sum()))
+        return np.concatenate(accepted)
 
     def _repaired(self, row: Rows) -> ModelT:
         """The instance at the edge of what is accepted, on the line from the anchor to a row."""
@@ -133,34 +253,14 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
         return instance
 
 
-def _filled(node: Node, point: Mapping[str, object]) -> object:
-    """What pydantic takes for a field."""
-    if isinstance(node, Parameter):
-        return point[node.name]
-    if isinstance(node, Fixed):
-        return deepcopy(node.value)
-    if isinstance(node, tuple):
-        return tuple(_filled(member, point) for member in node)
-    return {
-        attribute: _filled(field, point)
-        for attribute, field in node.items()
-        if not isinstance(field, Fixed) or field.inherited
-    }
+def _fixed_text(value: object) -> str:
+    return repr(plain(value)) if is_simple(value) else describe(value)
 
 
-def _leaves(node: Node, value: object) -> Iterator[tuple[Parameter | Fixed, object]]:
-    """Each leaf of a field, with its part of a value, or None."""
-    if isinstance(node, Parameter | Fixed):
-        yield node, value
-    elif isinstance(node, tuple):
-        for index, member in enumerate(node):
-            yield from _leaves(member, value[index] if isinstance(value, Sequence) else None)
-    else:
-        for attribute, field in node.items():
-            yield from _leaves(field, getattr(value, attribute, None))
+def _rounded(value: object) -> str:
+    """The last digits of a float may differ between machines."""
+    return f"{value:.6g}" if isinstance(value, float) else describe(value)
 
 
-def _is_simple(value: object) -> bool:
-    """Whether a value compares with `==`, and is written alike in every process."""
-    value = plain(value)
-    return isinstance(value, str | int | float | None) and value == value  # noqa: PLR0124
+def _slack(values: Sequence[object]) -> float:
+    return _RESOLUTION * max((abs(v) for v in values if isinstance(v, float)), default=0.0)
