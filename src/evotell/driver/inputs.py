@@ -1,9 +1,11 @@
 """Checks on what users hand to an optimizer. Each raises before anything has changed."""
 
 import math
-from collections.abc import Iterable, Sequence
-from numbers import Integral
-from typing import SupportsFloat
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+from functools import cache
+from numbers import Integral, Real
+from typing import Protocol, SupportsFloat, cast, runtime_checkable
 
 import numpy as np
 
@@ -13,8 +15,31 @@ from evotell.core.ordering import Population, Score, Scores
 from evotell.core.space import Space
 from evotell.driver.batch import Batch, Candidate
 
-type Known[X] = Iterable[tuple[X, float] | tuple[X, float, float]]
-"""Earlier results, as (x, value) or (x, value, violation)."""
+type Number = float | np.floating | np.integer
+type Array = np.ndarray[tuple[int, ...], np.dtype[np.floating | np.integer]]
+type OneNumber = Number | Array | Sequence[Number]
+"""A number, or an array or a list that holds just one."""
+
+type Given[X] = X | Mapping[str, object]
+"""A point, or its values by name."""
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A table, such as a DataFrame of pandas or polars."""
+
+    @property
+    def columns(self) -> Iterable[object]:
+        """The names of its columns."""
+
+    def __getitem__(self, name: str, /) -> Iterable[object]: ...
+
+
+type Table = Frame | Mapping[str, Iterable[object]]
+type Known[X] = (
+    Iterable[tuple[Given[X], float] | tuple[Given[X], float, float] | Mapping[str, object]] | Table
+)
+"""Earlier results: as (x, value) or (x, value, violation), or as a history or its rows."""
 
 _INFINITELY_GOOD = "an infinitely good value is refused: tell NaN, or call fail(), for a failure"
 
@@ -32,19 +57,23 @@ def as_int(name: str, value: object, least: int) -> int:
 
 
 def as_float(name: str, value: object) -> float:
-    """One real number. Text is not one, even where `float` would read it."""
+    """One real number, alone or in an array or a list. Text is not one, though `float` reads it."""
     if type(value) is float:
         return value
-    if isinstance(value, np.ndarray | np.generic):
-        if value.ndim or value.dtype.kind not in "biuf":
-            raise TypeError(f"{name} must be one real number, got {value!r:.80}")
-        return math.nan if np.ma.is_masked(value) else float(value)
-    if not isinstance(value, SupportsFloat):
+    if isinstance(value, list | tuple) and len(value) == 1:
+        return as_float(name, value[0])
+    if isinstance(value, SupportsFloat) and not isinstance(value, np.ndarray | np.generic):
+        try:
+            with suppress(TypeError):  # some libraries' arrays convert only if they have no axes
+                return float(value)
+        except OverflowError:
+            raise ValueError(f"{name} is too large for a float") from None
+    if not hasattr(value, "__array__"):
         raise TypeError(f"{name} must be a number, got {type(value).__name__} {value!r:.80}")
-    try:
-        return float(value)
-    except OverflowError:
-        raise ValueError(f"{name} is too large for a float") from None
+    array = np.asanyarray(value)
+    if array.size != 1 or array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must be one real number, got {value!r:.80}")
+    return math.nan if np.ma.is_masked(array) else float(array.item())
 
 
 def as_limits(budget: object, target: object, sign: float) -> tuple[int | None, Score | None]:
@@ -59,22 +88,25 @@ def as_floats(name: str, values: object, count: int) -> Floats:
     """One real number for each of `count` candidates. Masked entries are NaN."""
     if type(values) is np.ndarray and values.dtype == np.float64 and values.shape == (count,):
         return values
-    if isinstance(values, np.ndarray) and type(values) is not np.ndarray:
-        values = np.ma.filled(np.ma.asarray(values).astype(object), math.nan).tolist()
-    elif isinstance(values, Iterable) and not isinstance(values, np.ndarray | Sequence):
-        if isinstance(values, set | frozenset | dict):
-            raise TypeError(f"{name}s must come in the candidates' order, not as a set or a dict")
-        values = list(values)
+    if isinstance(values, Mapping | Set):
+        raise TypeError(
+            f"{name}s must come in the candidates' order, not as a set or a mapping. "
+            "For a mapping by id, write tell(mapping.keys(), mapping.values())"
+        )
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.astype(object).filled(math.nan).tolist()
+    elif isinstance(values, Iterable) and not hasattr(values, "__array__"):
+        values = values if isinstance(values, Sequence) else list(values)
     try:
         array = np.asarray(values)
-    except ValueError:
-        raise ValueError(f"each {name} must be one number, but some are sequences") from None
-    if array.shape != (count,):
+    except ValueError:  # its members differ in shape
+        array = np.fromiter(values if isinstance(values, Iterable) else (), object)
+    if array.shape[:1] != (count,) or array.size != count:
         got = f"the shape {array.shape}" if array.ndim else f"just {values!r:.80}"
         raise ValueError(f"{count} candidates need {count} {name}s, got {got}")
     if array.dtype.kind in "biuf":
-        return array.astype(np.float64, copy=False)
-    members = np.asarray(values, dtype=object)
+        return array.astype(np.float64, copy=False).reshape(count)
+    members = values if isinstance(values, Sequence) else array.reshape(count)
     return np.array([as_float(f"{name} {i}", member) for i, member in enumerate(members)])
 
 
@@ -95,7 +127,7 @@ def as_scores(values: object, violations: object, count: int, sign: float) -> Sc
         raise ValueError(f"value {np.nanargmin(lowered)}: {_INFINITELY_GOOD}")
     if violations is None:
         return Scores.of(lowered)
-    if isinstance(violations, int | float):
+    if isinstance(violations, Real):
         violations = [violations] * count
     return Scores.of(lowered, as_floats("violation", violations, count))
 
@@ -123,10 +155,10 @@ def as_ids(candidates: object, run: int) -> Sequence[int]:
     return [as_id(candidates, run)]
 
 
-def as_row[X](name: str, x: X, space: Space[Domain, X]) -> Rows:
+def as_row[X](name: str, x: Given[X], space: Space[Domain, X]) -> Rows:
     """The row of a point that the user supplies."""
     try:
-        return space.encode(x)
+        return space.encode_named(x) if isinstance(x, Mapping) else space.encode(x)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} is not in the space: {error}") from error
 
@@ -134,15 +166,56 @@ def as_row[X](name: str, x: X, space: Space[Domain, X]) -> Rows:
 def as_population[X](known: Known[X], space: Space[Domain, X], sign: float) -> Population:
     """Earlier results, the best first."""
     members = [space.domain.nobody()]
-    for index, entry in enumerate(known):
+    variables = cache(lambda: list(space.columns(members[0].rows)))
+    entries = as_records("known", known) if isinstance(known, Frame | Mapping) else known
+    for index, entry in enumerate(entries):
         name = f"known[{index}]"
-        match tuple(entry):
-            case (_, value, *violation) if len(violation) <= 1:
-                try:
-                    score = as_score(value, violation[0] if violation else None, sign)
-                except (TypeError, ValueError) as error:
-                    raise type(error)(f"{name}: {error}") from None
-            case _:
-                raise TypeError(f"{name} must be (x, value) or (x, value, violation)")
-        members.append(Population.single(as_row(name, entry[0], space), score))
+        try:
+            x, value, violation = (
+                _from_record(entry, variables()) if isinstance(entry, Mapping) else _triple(entry)
+            )
+            score = as_score(value, violation, sign)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{name}: {error}") from None
+        members.append(Population.single(as_row(name, cast("Given[X]", x), space), score))
     return Population.join(*members).fittest()
+
+
+def as_records(name: str, table: Table) -> Iterator[Mapping[str, object]]:
+    """The rows of a table."""
+    labels = list(table if isinstance(table, Mapping) else table.columns)
+    columns = {label: table[label] for label in labels if isinstance(label, str)}
+    if len(columns) < len(labels) or not all(isinstance(c, Iterable) for c in columns.values()):
+        raise TypeError(f"{name}, as a table, must hold a column of values under each name")
+    cells = {label: list(column) for label, column in columns.items()}
+    lengths = {label: len(column) for label, column in cells.items()}
+    if len(set(lengths.values())) > 1:
+        raise ValueError(f"the columns of {name} differ in length: {lengths}")
+    return (dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
+
+
+def _triple(entry: object) -> tuple[object, object, object]:
+    match tuple(entry) if isinstance(entry, Iterable) else None:
+        case (x, value):
+            return x, value, None
+        case (x, value, violation):
+            return x, value, violation
+    raise TypeError("it must be (x, value) or (x, value, violation)")
+
+
+def _from_record(
+    record: Mapping[str, object], variables: list[str]
+) -> tuple[object, object, object]:
+    """The point, the value and the violation in a row of a history."""
+
+    def column(name: str) -> str:
+        """A history renames a variable that is called as one of its own columns is."""
+        renamed = f"x.{name}"
+        moved = name in ("value", "violation") or (renamed in record and renamed not in variables)
+        return renamed if moved else name
+
+    try:
+        x, value = {name: record[column(name)] for name in variables}, record["value"]
+    except KeyError as error:
+        raise ValueError(f"the column {error} is missing") from None
+    return x, math.nan if value is None else value, record.get("violation")
