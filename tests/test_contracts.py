@@ -1,7 +1,7 @@
 import pytest
 
 import evotell as et
-from evotell.authoring import Proposal, Search, Strategy, state
+from evotell.authoring import Population, Proposal, Search, Strategy, state
 from evotell.testing import CONTRACTS, check_strategy
 from tests.catalogue import CONTROLLERS, SPACES, STRATEGIES, controllers_for
 
@@ -29,6 +29,28 @@ CASES = [
 @pytest.mark.parametrize(("strategy", "space"), CASES, ids=str)
 def test_contract(contract, strategy, space):
     contract(strategy, SPACES[space])
+
+
+@state
+class HoardingSearch(Search):
+    """It keeps the best, and yet samples at random."""
+
+    domain: object
+    best: object
+
+    def ask(self, stream):
+        return Proposal(self.domain.sample(10, stream), None)
+
+    def tell(self, scored):
+        self.best = Population.join(self.best, scored).fittest(10)
+
+    def population(self):
+        return self.best
+
+
+class Hoarding(Strategy):
+    def start(self, domain, setup, stream):
+        return HoardingSearch(domain, domain.nobody())
 
 
 def test_the_catalogue_lists_every_strategy_that_is_exported():
@@ -60,3 +82,9 @@ def test_state_outside_the_search_breaks_a_contract():
 
     with pytest.raises(AssertionError, match="a seed fixes the whole run"):
         check_strategy(Counting(), SPACES["box"])
+
+
+@pytest.mark.parametrize("space", ["box", "bits", "tours"])
+def test_ignoring_the_results_breaks_a_contract(space):
+    with pytest.raises(AssertionError, match="depend on the results"):
+        check_strategy(Hoarding(), SPACES[space])

@@ -31,6 +31,8 @@ __all__ = ["CONTRACTS", "check_strategy"]
 
 
 _BUDGET = 300
+_TINY = 4  # populations: a space with no more points may as well be listed
+_PATIENCE = 10  # budgets, for a strategy that samples at length before it learns
 
 _Trace = list[tuple[int, bytes]]
 
@@ -122,6 +124,23 @@ def depends_on_the_seed_alone[D: Domain, X](strategy: Strategy[D], space: Space[
     _expect(before == _global_generators(), "global generators are untouched")
 
 
+def heeds_its_results[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
+    """With the same seed, opposite results sooner or later lead to other candidates."""
+    size = strategy.first_size(space.domain)
+    if space.domain.cardinality <= _TINY * size:
+        return
+    f, budget = _bowl(space), _PATIENCE * (size + _BUDGET)
+    runs = [Optimizer(space, strategy, seed=6, budget=budget, maximize=up) for up in (False, True)]
+    while not any(opt.done for opt in runs):
+        batches = [opt.ask() for opt in runs]
+        if _trace(batches[0], space) != _trace(batches[1], space):
+            return
+        values = [f(candidate.x) for candidate in batches[0]]
+        for opt, batch in zip(runs, batches, strict=True):
+            opt.tell(batch, values)
+    raise AssertionError("its candidates depend on the results that it is told")
+
+
 def survives_bad_values[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """Failures and infinities cause no error or warning, and the best is the best told."""
     f, rng, told = _bowl(space), np.random.default_rng(3), list[float]()
@@ -173,6 +192,7 @@ CONTRACTS: tuple[Contract, ...] = (
     loads_from_its_settings,
     keeps_the_budget,
     depends_on_the_seed_alone,
+    heeds_its_results,
     survives_bad_values,
     claims_nothing_on_a_plateau,
     resumes_bit_for_bit,
