@@ -67,7 +67,6 @@ def test_it_goes_on_after_the_strategy_has_converged():
     [
         ({"_id": 99, "f": 0}, "_id 99 was never"),
         ({"_id": 0, "f": 0}, "_id 0 .* already"),
-        ({"_id": 1}, "f is missing"),
         ({"_id": 1, "f": "1.5"}, "f must be a number"),
         ({"x": 9, "y": 0, "f": 0}, "x: 9 is not in"),
         ({"x": 0, "f": 0}, "y is missing"),
@@ -108,10 +107,34 @@ def test_constraints_move_the_search_to_the_best_feasible_point(rule, sign):
     assert (last["x"], last["y"]) == pytest.approx((0.5, 0.5), abs=0.05)
 
 
-@pytest.mark.parametrize("failure", [None, math.nan])
+@pytest.mark.parametrize("failure", [{"f": None}, {"f": math.nan}, {"xopt_error": True}])
 def test_failures_are_avoided(failure):
-    results = drive(generator(), lambda p: {"f": failure} if p["x"] < 0 else sphere(p), 60, 6)
+    results = drive(generator(), lambda p: failure if p["x"] < 0 else sphere(p), 60, 6)
     assert min(r["f"] for r in results if r["x"] >= 0) < 1e-4
+
+
+def test_a_failure_needs_no_constraints_but_a_success_does():
+    gen = generator(constraints={"c": ["LESS_THAN", 0]})
+    crashed, fine = gen.suggest(2)
+    with pytest.raises(ValueError, match=r"results\[1\]: the constraint c is missing.*observables"):
+        gen.ingest([crashed | {"f": math.nan}, fine | {"f": 1}])
+
+
+def test_an_objective_that_never_comes_is_warned_of():
+    with pytest.warns(RuntimeWarning, match="first 12 results has the objective f") as caught:
+        drive(generator(), lambda p: {"F": 1}, 9, 4)
+    assert len(caught) == 1
+
+
+def test_the_table_of_an_earlier_run_is_outside_data_whatever_its_ids(spy):
+    strategy, setups = spy
+    gen = generator(strategy)
+    gen.add_data(None)
+    table = pd.DataFrame({"x": [-4, 9, 0], "y": 0, "f": [1, 0, math.nan], "_id": [0, 1, 2]})
+    with pytest.warns(RuntimeWarning, match="1 rows .* x: 9 is not in"):
+        gen.add_data(table)
+    gen.suggest(1)
+    assert setups[-1].known.rows.tolist() == [[0.1, 0.5]]
 
 
 def test_discrete_and_integer_variables():

@@ -187,6 +187,44 @@ def test_one_sampler_serves_several_studies():
     assert points(second) == points(first)
 
 
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_second_study_of_the_same_name_starts_afresh(deleted):
+    shared = {"study_name": "same", "storage": optuna.storages.InMemoryStorage()}
+    first = optimized(sphere, 20, **shared)
+    before = points(first)
+    if deleted:
+        optuna.delete_study(**shared)
+    second = optuna.create_study(
+        sampler=first.sampler, **shared if deleted else {"study_name": "same"}
+    )
+    second.optimize(sphere, n_trials=20)
+    assert points(second) == before
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+@pytest.mark.parametrize("seeds", [(1, 2, 3), (1, 1, 1)])
+def test_samplers_that_share_a_study_do_not_repeat_each_other(seeds, at_once):
+    def f(trial):
+        return sphere(trial) + math.cos(3 * trial.params["x"]) + trial.params["y"] ** 4
+
+    shared = {"study_name": "shared", "storage": optuna.storages.InMemoryStorage()}
+    study = optimized(f, 3, **shared)
+    workers = [optuna.load_study(sampler=EvotellSampler(seed=s), **shared) for s in seeds]
+    for _ in range(20):
+        trials = ((worker, worker.ask()) for worker in workers)
+        for worker, trial in list(trials) if at_once else trials:
+            worker.tell(trial, f(trial))
+    assert len(set(points(study))) >= 60  # of 63
+
+
+@pytest.mark.parametrize("first", [1, 2, 70])
+def test_a_range_that_has_grown_offers_all_of_its_values(first):
+    def f(trial):
+        return (trial.suggest_int("n", 1, 100 if trial.number else first) - 42) ** 2
+
+    assert optimized(f, 100).best_params == {"n": 42}
+
+
 def test_what_it_cannot_do_is_refused():
     with pytest.raises(ValueError, match="multi-objective"):
         optimized(lambda trial: (0, 0), 1, directions=["minimize", "minimize"])

@@ -172,3 +172,17 @@ def test_it_serves_as_the_local_method_of_basinhopping():
     arguments = {"method": METHOD, "bounds": BOX}
     result = basinhopping(sphere, [0, 0], niter=1, minimizer_kwargs=arguments, rng=0)
     assert result.x == pytest.approx([1, 1], abs=1e-4)
+
+
+def test_an_infinite_limit_is_none():
+    unlimited = run(options={"maxfev": np.inf, "maxiter": math.inf, "f_target": -np.inf})
+    assert (unlimited.nfev, unlimited.success) == (run().nfev, True)
+
+
+def test_a_falsy_callback_is_called():
+    class Recorder(list):
+        def __call__(self, x):
+            self.append(x)
+
+    recorder = Recorder()
+    assert run(callback=recorder, options={"maxiter": 3}).nit == len(recorder) == 3

@@ -1,6 +1,7 @@
 """A generator for gest-api, the ask/tell standard of libEnsemble, Optimas and Xopt."""
 
 import math
+import warnings
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import count
@@ -9,9 +10,9 @@ from numbers import Real
 import numpy as np
 
 from evotell.core.extras import needs_extra
-from evotell.core.ordering import Score
+from evotell.core.ordering import FAILED, Score
 from evotell.core.strategy import Strategy
-from evotell.driver.inputs import as_float, as_int, as_score
+from evotell.driver.inputs import Table, as_float, as_int, as_records, as_score
 from evotell.integrations.runs import Loan, Runs
 from evotell.spaces.cube import Cube
 from evotell.spaces.params.axes import Axis, Choices, Reals, Steps
@@ -22,6 +23,8 @@ with needs_extra("gest"):
     from gest_api import vocs as gest
 
 __all__ = ["EvotellGenerator"]
+
+_MOST_SILENT = 10  # results with no objective, after which a misspelt name is likelier than crashes
 
 
 class EvotellGenerator(Generator):
@@ -50,6 +53,8 @@ class EvotellGenerator(Generator):
         self._runs = Runs(_space(vocs), strategy, seeds)
         self._loans: dict[object, Loan] = {}
         self._next_id = 0
+        self._silent: int | None = 0
+        """How many results have lacked the objective, while none has had it."""
 
     def _validate_vocs(self, vocs: gest.VOCS) -> None:
         kinds = {name: type(objective) for name, objective in vocs.objectives.items()}
@@ -68,43 +73,81 @@ class EvotellGenerator(Generator):
         return [{**loan.candidate.x, **constants, "_id": key} for key, loan in loans.items()]
 
     def ingest(self, results: Iterable[Mapping[str, object]]) -> None:
-        """Take results, in any order. NaN or None is a failure; no `_id` means outside data.
+        """Take results, in any order. One with no `_id` is outside data.
+
+        A result whose objective is NaN, None or absent is a failure.
 
         Raises:
-            ValueError: If an `_id` is unknown or was ingested before, an output is missing, or
+            ValueError: If an `_id` is unknown or was ingested before, a constraint is missing, or
                 outside data is not in the space.
             TypeError: If an output is not a number. After either error, nothing has changed.
         """
         own: dict[object, Score] = {}
-        outside = []
+        outside, results = [], list(results)
         for index, result in enumerate(results):
             try:
                 score, key = self._score(result), result.get("_id")
                 # A table gives NaN to the rows that lack a column.
                 if key is None or (isinstance(key, float) and math.isnan(key)):
-                    self._runs.space.encode(result)
-                    outside.append((dict(result), score))
+                    outside.append((self._point(result), score))
                 elif key in own or key not in self._loans:
                     raise ValueError(f"_id {key} was never suggested, or was already ingested")
                 else:
                     own[key] = score
             except (TypeError, ValueError) as error:
                 raise type(error)(f"results[{index}]: {error}") from None
+        self._notice_silence(results)
         for key, score in own.items():
             self._runs.tell(self._loans.pop(key), score)
         for point, score in outside:
             self._runs.learn(point, score)
 
+    def add_data(self, data: Table | None) -> None:
+        """Take a table of earlier results, as `Xopt(data=...)` passes it. Its ids are ignored.
+
+        Rows outside the space are left out, with a warning.
+        """
+        inside, outside = [], []
+        for record in () if data is None else as_records("data", data):
+            try:
+                inside.append({**record, **self._point(record), "_id": None})
+            except ValueError as error:
+                outside.append(error)
+        if outside:
+            message = f"{len(outside)} rows of the data are left out. In the first, {outside[0]}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        self.ingest(inside)
+
+    def _point(self, result: Mapping[str, object]) -> dict[str, object]:
+        point = self._runs.space.restored(result)
+        self._runs.space.encode(point)
+        return point
+
     def _score(self, result: Mapping[str, object]) -> Score:
-        constraints = self.vocs.constraints.items()
-        violation = sum(_violation(rule, _output(result, name)) for name, rule in constraints)
-        return as_score(_output(result, self._objective), violation, self._sign)
+        if math.isnan(value := _output(result, self._objective)):
+            return FAILED
+        constraints = self.vocs.constraints
+        if missing := [name for name in constraints if name not in result]:
+            raise ValueError(
+                f"the constraint {missing[0]} is missing. Optimas passes on only objectives and "
+                "observables: list each constraint among the VOCS's observables as well"
+            )
+        violation = sum(_violation(rule, _output(result, n)) for n, rule in constraints.items())
+        return as_score(value, violation, self._sign)
+
+    def _notice_silence(self, results: list[Mapping[str, object]]) -> None:
+        if self._silent is None or any(self._objective in result for result in results):
+            self._silent = None
+        elif (silent := self._silent + len(results)) < _MOST_SILENT:
+            self._silent = silent
+        else:
+            self._silent = None
+            message = f"none of the first {silent} results has the objective {self._objective}"
+            warnings.warn(f"{message}, so all count as failures", RuntimeWarning, stacklevel=3)
 
 
 def _output(result: Mapping[str, object], name: str) -> float:
-    if name not in result:
-        raise ValueError(f"{name} is missing")
-    return math.nan if result[name] is None else as_float(name, result[name])
+    return math.nan if (value := result.get(name)) is None else as_float(name, value)
 
 
 def _violation(constraint: gest.BaseConstraint, value: float) -> float:

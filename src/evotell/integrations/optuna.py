@@ -4,6 +4,8 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from hashlib import sha256
+from uuid import uuid4
 
 import numpy as np
 
@@ -30,6 +32,7 @@ with needs_extra("optuna"):
 __all__ = ["EvotellSampler"]
 
 _BEST_FINITE = -1e300  # stands in for an infinitely good value, which Optuna allows
+_STUDY, _POINT = "evotell:study", "evotell:point"  # system attributes
 
 
 class EvotellSampler(BaseSampler):
@@ -54,7 +57,7 @@ class EvotellSampler(BaseSampler):
         self._strategy = strategy
         self._seed = as_int("seed", seed, 0)
         self._given = dict(search_space or {})
-        self._searches: dict[tuple[str, StudyDirection], _StudySearch] = {}
+        self._searches: dict[tuple[str, str], _StudySearch] = {}
         self._lock = threading.Lock()
         # Refuses an unsuitable strategy now, and not in the second trial.
         Runs(_space(self._given or {"x": FloatDistribution(0, 1)}), strategy, self._seeds(0))
@@ -109,9 +112,9 @@ class EvotellSampler(BaseSampler):
         return np.random.SeedSequence(self._seed, spawn_key=(first_trial,))
 
     def _search(self, study: Study, trial: FrozenTrial) -> _StudySearch:
-        key = study.study_name, study.direction
+        key = study.study_name, _identity(study)
         if key not in self._searches:
-            trials = study.get_trials(deepcopy=False)
+            trials = _trials(study)
             seen = {name: kind for past in trials for name, kind in past.distributions.items()}
             seeds = self._seeds(trial.number)
             self._searches[key] = _StudySearch(self._strategy, seeds, seen | self._given)
@@ -131,38 +134,116 @@ class _StudySearch:
         self._random = np.random.default_rng(seeds.spawn(1)[0])
         self._runs: Runs | None = None
         self._loans: dict[int, tuple[Runs, Loan]] = {}
+        """By the number of the trial, ours or another's, that evaluates each."""
+        self._others = _OtherTrials()
+        self._finer: set[tuple[str, BaseDistribution]] = set()
 
     def begin(self, study: Study, trial: FrozenTrial) -> None:
         # Enqueued and retried trials come with parameters, so their results are outside data.
         if not self._distributions or trial.params or trial.system_attrs.get("fixed_params"):
             return
+        trials = _trials(study)
         if self._runs is None:
             space = _space(self._distributions)
             self._runs = Runs(space, self._strategy, self._seeds.spawn(1)[0])
-            for past in study.get_trials(deepcopy=False):
+            for past in trials:
                 _learn(self._runs, past, _score(study, past, past.state, past.values))
-        self._loans[trial.number] = self._runs, self._runs.ask(1)[0]
+        loan = self._new_loan(self._runs, study, trials)
+        self._loans[trial.number] = self._runs, loan
+        self._others.own.add(trial.number)
+        study._storage.set_trial_system_attr(trial._trial_id, _POINT, _digest(loan))
+
+    def _new_loan(self, runs: Runs, study: Study, trials: Sequence[FrozenTrial]) -> Loan:
+        """A candidate that no other process has taken. For one that is, their result serves."""
+        self._others.read(trials)
+        while True:
+            for number in self._loans.keys() - self._others.own:
+                if (other := trials[number]).state.is_finished():
+                    self._settle(number, _score(study, other, other.state, other.values))
+            [loan] = runs.ask(1)
+            noisy = self._strategy is not None and self._strategy.noisy
+            if noisy or (taken := self._others.numbers.pop(_digest(loan), None)) is None:
+                return loan
+            self._loans[taken] = runs, loan
+
+    def _settle(self, number: int, score: Score) -> None:
+        runs, loan = self._loans.pop(number)
+        runs.tell(loan, score)
 
     def sample(self, trial: FrozenTrial, name: str, distribution: BaseDistribution) -> object:
         coordinate = None
         if trial.number in self._loans:
             runs, loan = self._loans[trial.number]
             if name in loan.candidate.x:
-                if distribution == self._distributions[name]:
+                axis = runs.space.axes[name]
+                current = runs is self._runs and distribution == self._distributions[name]
+                if current or str(axis) == str(_axis(distribution)):
                     return loan.candidate.x[name]
                 # Its range depends on the trial: keep its place within the range.
-                coordinate = runs.space.axes[name].coordinate(loan.candidate.x[name])
+                coordinate = axis.coordinate(loan.candidate.x[name])
         row = np.array([[self._random.random() if coordinate is None else coordinate]])
         return _space({name: distribution}).decode(row)[0][name]
 
     def end(self, trial: FrozenTrial, score: Score) -> None:
         if trial.number in self._loans:
-            runs, loan = self._loans.pop(trial.number)
-            runs.tell(loan, score)
+            self._settle(trial.number, score)
         elif self._runs:
             _learn(self._runs, trial, score)
-        if trial.distributions.keys() - self._distributions.keys():
-            self._distributions, self._runs = trial.distributions | self._distributions, None
+        grown = {n: kind for n, kind in trial.distributions.items() if self._outgrows(n, kind)}
+        if grown:
+            self._distributions, self._runs = self._distributions | grown, None
+
+    def _outgrows(self, name: str, distribution: BaseDistribution) -> bool:
+        """Whether a parameter is new, or has more values than its axis can tell apart."""
+        if name not in self._distributions:
+            return True
+        if distribution == self._distributions[name]:
+            return False
+        had, has = (_axis(d).levels or math.inf for d in (self._distributions[name], distribution))
+        if has <= had:
+            return False
+        # A range that creeps up with every trial must not restart the search each time.
+        again = (name, distribution) in self._finer
+        self._finer.add((name, distribution))
+        return again or has >= 2 * had
+
+
+class _OtherTrials:
+    """The points that other samplers have taken in a study."""
+
+    def __init__(self) -> None:
+        self.own: set[int] = set()
+        self.numbers: dict[str, int] = {}
+        """The trial of each point, by its digest."""
+        self._unread: list[int] = []
+        self._count = 0
+
+    def read(self, trials: Sequence[FrozenTrial]) -> None:
+        """Catch up with a study. A trial that has just begun may not have its point yet."""
+        numbers = [*self._unread, *range(self._count, len(trials))]
+        self._unread, self._count = [], len(trials)
+        for trial in (trials[number] for number in numbers if number not in self.own):
+            if _POINT in trial.system_attrs and not trial.system_attrs.get("fixed_params"):
+                self.numbers[trial.system_attrs[_POINT]] = trial.number
+            elif not trial.state.is_finished():
+                self._unread.append(trial.number)
+
+
+def _identity(study: Study) -> str:
+    """What tells a study from others of its name, in another storage or since deleted."""
+    storage, key = study._storage, study._study_id
+    if (identity := storage.get_study_system_attrs(key).get(_STUDY)) is None:
+        storage.set_study_system_attr(key, _STUDY, identity := uuid4().hex)
+    return str(identity)
+
+
+def _trials(study: Study) -> list[FrozenTrial]:
+    """Every trial, by its number. Under Hyperband, `get_trials` has only those of one bracket."""
+    return study._storage.get_all_trials(study._study_id, deepcopy=False)
+
+
+def _digest(loan: Loan) -> str:
+    return sha256(repr(loan.candidate.x).encode()).hexdigest()[:16]
 
 
 def _learn(runs: Runs, trial: FrozenTrial, score: Score) -> None:

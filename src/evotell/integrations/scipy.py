@@ -48,8 +48,8 @@ class EvotellMethod:
         bounds: object = None,
         constraints: object = (),
         callback: Callable[..., object] | None = None,
-        maxfev: int | None = None,
-        maxiter: int | None = None,
+        maxfev: float | None = None,
+        maxiter: float | None = None,
         f_target: float | None = None,
         **others: object,
     ) -> OptimizeResult:
@@ -64,12 +64,12 @@ class EvotellMethod:
         box = as_box(bounds, len(x0))
         problem = Problem(fun, args, as_constraints(constraints))
         start: Vector[np.float64] = np.clip(x0, box.low, box.high)
-        budget = None if maxfev is None else as_int("maxfev", maxfev, 1)
-        most = math.inf if maxiter is None else as_int("maxiter", maxiter, 0)
+        budget, most = _limit("maxfev", maxfev, 1), _limit("maxiter", maxiter, 0)
+        target = None if f_target == -math.inf else f_target
         opt = Optimizer(
-            box, self._strategy, seed=self._seed, budget=budget, target=f_target, guess=start
+            box, self._strategy, seed=self._seed, budget=budget, target=target, guess=start
         )
-        notify = callback and _takes_a_result(callback)
+        notify = None if callback is None else _takes_a_result(callback)
         iteration = -1  # x0 alone is the first batch, and no iteration
         halted = False
         while not (opt.done or halted or iteration == most):
@@ -85,6 +85,10 @@ class EvotellMethod:
         result = _result(opt, problem, start, iteration)
         result.update(_verdict(result["reason"], halted), maxcv=problem.worst(result["x"]))
         return result
+
+
+def _limit(name: str, value: float | None, least: int) -> int | None:
+    return None if value is None or value == math.inf else as_int(name, value, least)
 
 
 def _takes_a_result(callback: Callable[..., object]) -> Callable[[OptimizeResult], object]:

@@ -52,8 +52,6 @@ class Problem:
             return math.inf, violation
         self.calls += 1
         value = self.fun(x.copy(), *self.args)  # scipy lets objectives write to their argument
-        if isinstance(value, np.ndarray | list) and np.size(value) == 1:
-            value = np.asarray(value).item()
         return as_float("the objective's value", value), violation
 
     def worst(self, x: Floats) -> float:
