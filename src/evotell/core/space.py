@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TypeVar, cast
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ ScalarT = TypeVar("ScalarT", bound=np.generic)
 type Column = Vector[np.float64] | Vector[np.int64] | Vector[np.bool_] | list[object]
 
 
-class Space[DomainT_co: Domain, X](ABC):
+class Space(ABC, Generic[DomainT_co, X]):
     """Joins the domain that strategies search to the values `X` that users see."""
 
     @property

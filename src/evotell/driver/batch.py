@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
-from typing import TypeVar, cast, overload
+from typing import Generic, TypeVar, cast, overload
 
 import attrs
 import numpy as np
@@ -13,7 +13,7 @@ X_co = TypeVar("X_co", covariant=True)
 
 
 @attrs.frozen(eq=False)
-class Candidate[X_co]:
+class Candidate(Generic[X_co]):
     """One point to evaluate. It can be pickled, and is matched to its result by `id`."""
 
     id: int

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import attrs
 
@@ -45,7 +45,7 @@ class Run:
 
 
 @attrs.frozen(eq=False)
-class Coalescence[X_co]:
+class Coalescence(Generic[X_co]):
     """How the replicas of `Coupled` merged."""
 
     time: int | None
@@ -58,7 +58,7 @@ class Coalescence[X_co]:
 
 
 @attrs.frozen(eq=False)
-class Optimum[X_co]:
+class Optimum(Generic[X_co]):
     """A point at which independent runs ended."""
 
     x: X_co
@@ -67,7 +67,7 @@ class Optimum[X_co]:
 
 
 @attrs.frozen(eq=False)
-class Evidence[X_co]:
+class Evidence(Generic[X_co]):
     """What independent runs found."""
 
     runs: int
@@ -79,7 +79,7 @@ class Evidence[X_co]:
 
 
 @attrs.frozen(eq=False)
-class Result[X_co]:
+class Result(Generic[X_co]):
     """The best point of a run, and how the run went."""
 
     x: X_co

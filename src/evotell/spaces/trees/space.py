@@ -101,6 +101,12 @@ class Trees[ValueT: (np.float64, np.bool_) = np.float64](Space[Grammar, Formula[
             raise TypeError(f"expected a formula, such as space.parse(text) gives, got {x!r:.80}")
         return self._row([(node.name, node.arity) for node in x.nodes])
 
+    def encode_named(self, values: Mapping[str, object]) -> Rows:
+        """The row of the text under `formula`."""
+        if not isinstance(text := values.get("formula"), str):
+            raise TypeError(f"formula must be text, got {text!r:.80}")
+        return self.encode(self.parse(text))
+
     def columns(self, rows: Rows) -> dict[str, Column]:
         """The columns `formula`, as text, and `nodes`."""
         texts: list[object] = [str(formula) for formula in self.decode(rows)]
