@@ -40,6 +40,7 @@ lazy from evotell.strategies.gea import GEA
 lazy from evotell.strategies.gp import GP
 lazy from evotell.strategies.local.quasi_newton import QuasiNewton
 lazy from evotell.strategies.local.sweep import Sweep
+lazy from evotell.strategies.paced_de.search import PacedDE
 lazy from evotell.strategies.p3.search import P3
 lazy from evotell.strategies.steady_state_de import SteadyStateDE
 
@@ -85,6 +86,7 @@ __all__ = [
     "Reason",
     "Remember",
     "Result",
+    "PacedDE",
     "Portfolio",
     "Run",
     "Space",

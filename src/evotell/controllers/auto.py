@@ -24,6 +24,7 @@ lazy from evotell.strategies.gea import GEA
 lazy from evotell.strategies.gp import GP
 lazy from evotell.strategies.local.quasi_newton import QuasiNewton
 lazy from evotell.strategies.local.sweep import Sweep
+lazy from evotell.strategies.paced_de.search import PacedDE
 lazy from evotell.strategies.p3.search import P3
 
 _MODELLED = 12  # variables; the time of a fit grows with their sixth power
@@ -75,13 +76,14 @@ def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
     def screened(cma: CMAES) -> Strategy[Cube]:
         return Surrogate(inner=cma) if domain.width <= _MODELLED else cma
 
+    paced = PacedDE(self_stop=True)
     if domain.width > _LOCAL:
-        return Agreement(inner=CMAES(), runs=runs)
+        return Portfolio(lanes=(CMAES(), paced), runs=runs)
     onward = screened(CMAES(step_size=_STEP_SIZE))
     if domain.continuous or domain.levels.all():
         local = (QuasiNewton(), Sweep()) if domain.continuous else (Sweep(),)
-        return Agreement(
-            inner=screened(CMAES()),
+        return Portfolio(
+            lanes=(screened(CMAES()), paced),
             # What the local searches leave unsolved is rough, and calls for a larger population.
             size=3 * CMAES().first_size(domain) // 2,
             growth=1.6,
@@ -91,8 +93,8 @@ def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
             challenger=Kick(inner=QuasiNewton()) if domain.continuous else None,
         )
     rough, hop = CMAES(step_size=_STEP_SIZE, tolerance=0.025), Hop(inner=QuasiNewton())
-    return Agreement(
-        inner=Chain(stages=(rough, hop, onward)),
+    return Portfolio(
+        lanes=(Chain(stages=(rough, hop, onward)), paced),
         runs=runs,
         first=Chain(stages=(Sweep(), rough, hop, onward)),
         scouts=(Chain(stages=(Sweep(), hop)),),

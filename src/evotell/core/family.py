@@ -94,6 +94,7 @@ class Family[D: Domain]:
         index = self.live.index(child)
         self.records.append(self._record(child, self.started.pop(index), outcome, report))
         del self.live[index]
+        self.waiting = min(self.waiting, index)
         child.reason = child.reason or Reason.UNFINISHED
         self.estimate = _better(self.estimate, report.estimate)
         if self.champion is None or child.best < self.champion.scores.at(0):

@@ -44,7 +44,10 @@ class SuccessHistory:
         """
         standing = members.keys[ranking]
         places = standing.searchsorted(members.keys) - standing.searchsorted(trials.keys, "right")
-        gains = np.maximum(places + 1.0, 0.0)
+        self.remember(settings, np.maximum(places + 1.0, 0.0))
+
+    def remember(self, settings: Floats, gains: Floats) -> None:
+        """Remember the mean settings of some trials, weighted by their gains."""
         weights, rates = settings[0, :, 0], settings[1, :, 0]
         if total := gains.dot(weights):
             self.means[0, self.oldest] = (gains * weights).dot(weights) / total  # the Lehmer mean

@@ -37,14 +37,16 @@ class _Racing(Strategy[DomainT]):
             ("challenger", self.challenger),
             *(("scout", scout) for scout in self.scouts),
         ]
-        domain, usual = family.domain, self.default_size(family.domain)
+        domain = family.domain
         lanes = [Lane(s, role, s.first_size(domain)) for role, s in roles if s]
         # An outer controller may have changed the size, and then the main runs follow in ratio.
-        for lane in lanes[: len(mains)]:
+        usual = self.first_size(domain)
+        for lane in lanes[1 : len(mains)]:
             lane.size *= family.setup.size / usual
+        lanes[0].size = family.setup.size
         first = None
         if self.first:
-            size = self.first.first_size(domain) * family.setup.size // usual
+            size = self.first.first_size(domain) * family.setup.size // self.default_size(domain)
             first = Lane(self.first, "main", max(1, size))
         settings = self.runs, self.growth, self.effort
         return AgreementSearch.of(family, lanes, first, *settings, in_turn=in_turn)

@@ -1,0 +1,1 @@
+"""Differential evolution that paces itself to a budget."""

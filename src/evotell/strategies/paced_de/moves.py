@@ -1,0 +1,44 @@
+"""The three ways in which `PacedDE` makes a trial. Members come sorted, the best first."""
+
+import numpy as np
+
+from evotell.core.arrays import Floats, Ints, Rows, pick
+from evotell.core.stream import Stream
+
+_LEADERS = 0.15  # p
+_LONGEST, _SHORTEST = 0.4, 0.02  # nudges, as shares of the ranges
+_ONTO_BOUND = 0.7
+
+
+def differences(members: Rows, archive: Rows, stream: Stream, count: int) -> tuple[Ints, Floats]:
+    """For each trial: a leader, and a difference from any point towards a better member."""
+    uniforms, size = stream.uniform((3, count)), len(members)
+    leaders = (uniforms[0] * max(2, _LEADERS * size)).astype(np.int64)
+    better = pick(1 - np.sqrt(1 - uniforms[1]), size)
+    pool = np.concatenate([members, archive])
+    return leaders, members[better] - pool[(better + 1 + pick(uniforms[2], len(pool) - 1)) % len(pool)]
+
+
+def nudges(count: int, width: int, stream: Stream) -> Floats:
+    """Normal steps of any length in a few variables, and mostly in one."""
+    uniforms = stream.uniform((count, width + 3))
+    chances = (width ** (uniforms[:, -1:] ** 2) - 1) / width
+    lengths = _LONGEST * (_SHORTEST / _LONGEST) ** uniforms[:, -2:-1]
+    steps: Floats = stream.normal((count, width)) * lengths * genes(uniforms[:, :-2], chances)
+    return steps
+
+
+def genes(uniforms: Floats, chances: Floats) -> Rows:
+    """Which genes change: each by its row's chance, and one in any case. It takes a spare column."""
+    chosen = uniforms[:, :-1] < chances
+    chosen[np.arange(len(chosen)), pick(uniforms[:, -1], chosen.shape[1])] = True
+    return chosen
+
+
+def confine(trials: Rows, parents: Rows, stream: Stream) -> None:
+    """Move genes that left the cube onto the bound, where optima often lie, or half way to it."""
+    [outside] = (np.abs(trials - 0.5) > 0.5).ravel().nonzero()
+    if len(outside):
+        bounds = trials.take(outside) > 1
+        onto = stream.uniform(len(outside)) < _ONTO_BOUND
+        trials.put(outside, np.where(onto, bounds, (parents.take(outside) + bounds) / 2))
