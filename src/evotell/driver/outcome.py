@@ -3,9 +3,13 @@
 import math
 import pickle
 import signal
+from contextlib import suppress
 lazy import traceback
 
 import attrs
+
+from evotell.driver import mistakes
+lazy from evotell.driver.processes.parcel import seal_reply
 
 
 @attrs.frozen
@@ -28,20 +32,27 @@ class Failure:
     @staticmethod
     def of(error: BaseException) -> Failure:
         """The failure that an exception stands for."""
-        return Failure(f"{type(error).__name__}: {error}".removesuffix(": "), error)
+        return Failure(mistakes.describe(error), error)
 
-    def __reduce__(self) -> tuple[type[Failure], tuple[str, BaseException | None]]:
+    def __reduce__(self) -> tuple[object, ...]:
         # Pickling drops a traceback, and an exception that cannot be unpickled breaks a whole pool.
-
         if self.error is None:
-            return Failure, (self.message, None)
-        try:
-            copy: BaseException = pickle.loads(pickle.dumps(self.error))
-        except Exception:
-            copy = RuntimeError(self.message)
-        if frames := traceback.format_tb(self.error.__traceback__):
-            copy.add_note("In the worker:\n" + "".join(frames).rstrip())
-        return Failure, (self.message, copy)
+            return Failure, (self.message,)
+        frames = "".join(traceback.format_tb(self.error.__traceback__)).rstrip()
+        for dumps in (pickle.dumps, seal_reply):
+            with suppress(Exception):
+                return _received, (self.message, dumps(self.error), frames)
+        return _received, (self.message, b"", frames)
+
+
+def _received(message: str, pickled: bytes, frames: str) -> Failure:
+    try:
+        error: BaseException = pickle.loads(pickled)
+    except Exception:
+        error = RuntimeError(message)
+    if frames:
+        error.add_note(f"In the worker:\n{frames}")
+    return Failure(message, error)
 
 
 type Outcome = tuple[float, float, Failure | None]
@@ -51,6 +62,11 @@ type Outcome = tuple[float, float, Failure | None]
 def failed(error: BaseException) -> Outcome:
     """The outcome of an evaluation that raised."""
     return math.nan, 0.0, Failure.of(error)
+
+
+def timed_out(timeout: float) -> TimeoutError:
+    """The error of an evaluation that hung."""
+    return TimeoutError(f"no result after {timeout:g} s")
 
 
 def describe_exit(status: int) -> str:

@@ -1,11 +1,11 @@
 """Runs that are done in parallel and kept in a folder, so that none is done twice."""
 
-import pickle
 import re
 from collections.abc import Collection, Iterable
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from pickle import PicklingError
 
 import attrs
 
@@ -68,12 +68,15 @@ def run_jobs[D: Domain](
 ) -> Trials:
     """Do the runs, in their order, but for those that the folder already holds."""
     jobs, home = list(jobs), None if folder is None else Path(folder)
-    settings = _settings(jobs, portable=workers != 1)
+    settings = _settings(jobs)
     kept = _kept(jobs, settings, home) if home else {}
     due = [job for job in jobs if job not in kept]
     orders = [(job, settings[job]) for job in due]
     run = partial(_run, folder=home)
-    fresh = completed(run, orders, workers=workers, progress=progress, earlier=len(kept))
+    try:
+        fresh = completed(run, orders, workers=workers, progress=progress, earlier=len(kept))
+    except PicklingError as error:
+        raise StudyError(str(error)) from error
     trials = kept | dict(zip(due, fresh, strict=True))
     return Trials(trials[job] for job in jobs)
 
@@ -81,10 +84,10 @@ def run_jobs[D: Domain](
 def finished[D: Domain](jobs: Iterable[Job[D]], folder: str | PathLike[str]) -> Trials:
     """The runs that a folder holds of some jobs, without doing the rest."""
     jobs = list(jobs)
-    return Trials(_kept(jobs, _settings(jobs, portable=False), Path(folder)).values())
+    return Trials(_kept(jobs, _settings(jobs), Path(folder)).values())
 
 
-def _settings[D: Domain](jobs: list[Job[D]], portable: bool) -> dict[Job[D], dict[str, str]]:
+def _settings[D: Domain](jobs: list[Job[D]]) -> dict[Job[D], dict[str, str]]:
     """What each job's outcome depends on. Faults show here, before any evaluation."""
     tasks = dict.fromkeys(job.task for job in jobs)
     check_names("problem", [task.name for task in tasks])
@@ -95,14 +98,6 @@ def _settings[D: Domain](jobs: list[Job[D]], portable: bool) -> dict[Job[D], dic
             start(job.task, job.strategy, job.seed)
         except (TypeError, ValueError) as error:
             raise StudyError(f"{job.name} on {job.task.name}: {error}") from error
-    for task in tasks if portable else ():
-        try:
-            pickle.dumps(task)
-        except (pickle.PicklingError, AttributeError, TypeError) as error:
-            raise StudyError(
-                f"the function of {task.name} cannot be sent to other processes ({error}): "
-                "define it at the top level of a module, or use one worker"
-            ) from error
     defined = {task: definition(task) for task in tasks}
     shared = {
         key: defined[job.task] | {"strategy": repr(job.strategy)} for key, job in firsts.items()

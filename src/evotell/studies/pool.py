@@ -1,17 +1,17 @@
 """Independent pieces of work on several processes, with a progress bar."""
 
-import multiprocessing
-import os
-import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from contextlib import closing
+from functools import partial
 from itertools import islice
 
 lazy from rich import progress as bars
 lazy from rich.console import Console
 
 from evotell.driver.inputs import as_int
+from evotell.driver.outcome import Failure
+lazy from evotell.driver.processes.crew import Crew
+lazy from evotell.driver.processes.launch import Interpreters
 
 
 def completed[T, R](
@@ -24,8 +24,8 @@ def completed[T, R](
 ) -> list[R]:
     """The function's result for each item, in their order, which is also the order of starting.
 
-    One worker is this process itself. After an exception, nothing more is started. The bar counts
-    `earlier` pieces as done already.
+    One worker is this process itself. After an exception, what is under way is finished and nothing
+    more is started. The bar counts `earlier` pieces as done already.
     """
     workers = min(as_int("workers", workers, 1), len(items))
     results: dict[int, R] = {}
@@ -45,24 +45,25 @@ def _finishing[T, R](
     if workers <= 1:
         yield from enumerate(map(function, items))
         return
-    waiting = enumerate(items)
-    running: dict[Future[R], int] = {}
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, context, initializer=_end_with_parent) as pool:
+    waiting = iter(range(len(items)))
+    failure: Failure | None = None
+    with closing(Crew[int, R](Interpreters(partial(_attempt, function, items)))) as crew:
         while True:
-            # Nothing waits in the pool's own queue, where it would start after an interruption.
-            for index, item in islice(waiting, workers - len(running)):
-                running[pool.submit(function, item)] = index
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
+            for index in islice(waiting, 0 if failure else workers - len(crew)):
+                crew.submit(index)
+            if not crew:
+                break
+            for index, reply in crew.collect(patience=1):
+                if isinstance(reply, Failure):
+                    failure = failure or reply
+                else:
+                    yield index, reply
+    if failure:
+        raise failure.error or RuntimeError(failure.message)
 
 
-def _end_with_parent() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _attempt[T, R](function: Callable[[T], R], items: Sequence[T], index: int) -> R | Failure:
+    try:
+        return function(items[index])
+    except Exception as error:
+        return Failure.of(error)

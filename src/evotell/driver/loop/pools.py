@@ -9,7 +9,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from evotell.driver.loop.objective import Job, Objective
-from evotell.driver.outcome import Outcome, failed
+from evotell.driver.outcome import Failure, Outcome, timed_out
 
 type Finished = list[tuple[Job, list[Outcome]]]
 
@@ -38,14 +38,9 @@ class Pool(ABC):
         """Give up the jobs that are still running."""
 
 
-def lost(job: Job, error: BaseException) -> tuple[Job, list[Outcome]]:
+def lost(job: Job, failure: Failure) -> tuple[Job, list[Outcome]]:
     """A job that gave nothing back."""
-    return job, [failed(error)] * len(job.ids)
-
-
-def timed_out(timeout: float) -> TimeoutError:
-    """The error of an evaluation that hung."""
-    return TimeoutError(f"no result after {timeout:g} s")
+    return job, [(math.nan, 0.0, failure)] * len(job.ids)
 
 
 def workers_of(executor: Executor) -> int:
@@ -80,7 +75,7 @@ class Borrowed(Pool):
     def submit(self, job: Job) -> None:
         """Start a job on a free worker."""
         try:
-            future = self._executor.submit(self._objective, job)
+            future = self._send(job)
         except RuntimeError as error:  # it is broken, or has been shut down
             self._broken = error
         else:
@@ -108,6 +103,13 @@ class Borrowed(Pool):
         for future in [*self._running, *self._hung]:
             future.cancel()
 
+    def _send(self, job: Job) -> Future[list[Outcome]]:
+        return self._executor.submit(self._objective, job)
+
+    def _is_queued(self, job: Job, future: Future[list[Outcome]]) -> bool:
+        """Whether a job is known not to have started. Not every executor marks its futures."""
+        return isinstance(self._executor, ThreadPoolExecutor) and not future.running()
+
     def _take(self, future: Future[list[Outcome]], finished: Finished) -> None:
         if future in self._hung:
             self._hung.remove(future)
@@ -118,19 +120,21 @@ class Borrowed(Pool):
             raise error
         if isinstance(error, BrokenExecutor):
             self._broken = error
+        elif error is None:
+            finished.append((job, future.result()))
         else:
-            finished.append((job, future.result()) if error is None else lost(job, error))
+            finished.append(lost(job, Failure.of(error)))
 
     def _expire(self, now: float, timeout: float) -> Finished:
         expired: Finished = []
         for future, (job, started) in list(self._running.items()):
-            if isinstance(self._executor, ThreadPoolExecutor) and not future.running():
+            if self._is_queued(job, future):
                 self._running[future] = job, now  # it waits behind the user's other work
             elif now - started > timeout and not future.done():
                 del self._running[future]
                 self._hung.add(future)
                 self._last_hung = now
-                expired.append(lost(job, timed_out(timeout)))
+                expired.append(lost(job, Failure.of(timed_out(timeout))))
         if self.size <= 0 and now - self._last_hung > _GRACE * timeout:
             raise BrokenExecutor(
                 "every worker is held by an evaluation that timed out. Without `executor`, "

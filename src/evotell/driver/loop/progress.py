@@ -18,7 +18,7 @@ _MESSAGES_SHOWN = 3
 
 
 class Bar:
-    """One line on standard error. The loop redraws it: a thread would make forking unsafe."""
+    """One line on standard error. The loop redraws it: a thread would make a user's fork unsafe."""
 
     def __init__(self, budget: int | None, completed: int) -> None:
         self._progress = Progress(

@@ -6,10 +6,11 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from functools import partial
 
 from evotell.driver.batch import Batch
-from evotell.driver.loop.objective import Job, Objective
+from evotell.driver.loop.objective import Job
 from evotell.driver.loop.pools import Borrowed, Pool, workers_of
 from evotell.driver.loop.session import TICK, Session
-lazy from evotell.driver.loop.processes import Processes
+lazy from evotell.driver.loop.dask import TimedOnDask
+lazy from evotell.driver.loop.processes import BorrowedProcesses, Processes, initializer_of
 
 
 class Workers[X]:
@@ -85,24 +86,21 @@ def start_workers[X](
     A `ProcessPoolExecutor` can neither end one evaluation nor outlive one that crashes. With a
     timeout, or once it has broken, processes of our own take its place.
     """
+    objective = session.objective
     if executor is None:
-        return Workers(session, _processes(session.objective, workers or 1, timeout, None))
+        return Workers(session, Processes(objective, workers or 1, timeout))
     if not isinstance(executor, Executor):
         raise TypeError(
             "executor must be a concurrent.futures.Executor, such as a Dask client's "
             f"get_executor(), got {executor!r:.80}"
         )
-    spare = None
     if isinstance(executor, ProcessPoolExecutor):
-        size = workers or workers_of(executor)
-        spare = partial(_processes, session.objective, size, timeout, executor)
+        spare = partial(Processes, objective, workers or workers_of(executor), timeout, executor)
         if timeout is not None:
             return Workers(session, spare())
-    return Workers(session, Borrowed(executor, session.objective, workers, timeout), spare)
-
-
-def _processes(
-    objective: Objective, workers: int, timeout: float | None, like: ProcessPoolExecutor | None
-) -> Pool:
-
-    return Processes(objective, workers, timeout, like)
+        if initializer_of(executor):
+            return Workers(session, Borrowed(executor, objective, workers, None), spare)
+        return Workers(session, BorrowedProcesses(executor, objective, workers), spare)
+    if timeout is not None and type(executor).__module__.startswith("distributed."):
+        return Workers(session, TimedOnDask(executor, objective, workers, timeout))
+    return Workers(session, Borrowed(executor, objective, workers, timeout))
