@@ -14,11 +14,12 @@ one that was never killed.
 """
 
 import argparse
-import multiprocessing
-import os
 import random
+import subprocess
+import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -41,19 +42,36 @@ def value_of(x, seed):
     return float(np.sum(x * x - 3 * np.cos(4 * x))) + seed * 1e-13
 
 
-def run(folder, budget, options):
+def run(folder, budget, mode):
     # The whole state is written far more often than usual, so that kills also land in there.
     store.INTERVAL, store.SHARE = 0.0, 1.0
-    log = os.open(folder / "calls", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 
     def f(x, seed):
         time.sleep(random.expovariate(1 / PAUSE))
         value = value_of(x, seed)
-        os.write(log, f"{seed} {value!r}\n".encode())
+        with (folder / "calls").open("a") as log:
+            log.write(f"{seed} {value!r}\n")
         return value
 
     common = {"seed": 1, "budget": budget, "history": True, "progress": False, "seeded": True}
-    et.minimize(f, SPACE, STRATEGY, checkpoint=folder / "run.ckpt", **common, **options)
+    et.minimize(f, SPACE, STRATEGY, checkpoint=folder / "run.ckpt", **common, **MODES[mode])
+
+
+def attempt(folder, budget, mode, kill_after):
+    """Run in a new process, and kill that some seconds after its first call. Returns its status."""
+    log = folder / "calls"
+    before = log.stat().st_size
+    command = [sys.executable, __file__, "--run", folder, str(budget), mode]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            while kill_after and process.poll() is None and log.stat().st_size == before:
+                time.sleep(0.005)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(kill_after)
+        finally:
+            process.kill()
+        process.communicate()  # the pipe closes once the workers have gone too
+    return process.returncode
 
 
 def recorded(folder, budget):
@@ -61,7 +79,7 @@ def recorded(folder, budget):
     wanted = et.Optimizer(SPACE, STRATEGY, seed=1, budget=budget, history=True)
     if not (folder / "run.ckpt").exists():
         return [], {}
-    results = store.read_store(folder / "run.ckpt", SPACE, wanted)
+    results = store.read_store(folder / "run.ckpt", wanted)
     told, run = results.optimizer.evaluations, results.optimizer.pending().run
     results.tell_held()
     if not results.optimizer.evaluations:
@@ -81,21 +99,14 @@ def audit(folder, mode, kills, seed=0, longest=0.25):
     """Returns the budget, and how many evaluations the kills made it repeat."""
     options, moments = MODES[mode], random.Random(seed)
     workers = options.get("workers", 1)
-    context = multiprocessing.get_context("fork")
+    (log := folder / "calls").touch()
     budget = 10**6
     told, held, logged = [], {}, 0
-    for attempt in range(kills + 1):
-        if attempt == kills:
+    for moment in [*(moments.uniform(1e-6, longest) for _ in range(kills)), None]:
+        if moment is None:
             budget = len(held) + 50
-        process = context.Process(target=run, args=(folder, budget, options))
-        process.start()
-        if attempt < kills:
-            time.sleep(moments.uniform(0, longest))
-            process.kill()
-        process.join()
-        assert process.exitcode == (-9 if attempt < kills else 0), "it did not resume"
-        log = folder / "calls"
-        lines = log.read_text().splitlines()[logged:] if log.exists() else []
+        assert attempt(folder, budget, mode, moment) == (-9 if moment else 0), "it did not resume"
+        lines = log.read_text().splitlines()[logged:]
         calls = {int(seed): float(value) for seed, value in map(str.split, lines)}
         logged += len(lines)
         now_told, now_held = recorded(folder, budget)
@@ -119,7 +130,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--run", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.run:
+        folder, budget, mode = options.run
+        run(Path(folder), int(budget), mode)
+        return
     print(
         "| Mode | Kills survived | Budget, met exactly | Evaluations repeated |\n|---|---|---|---|"
     )

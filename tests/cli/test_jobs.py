@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 import subprocess
@@ -86,7 +87,7 @@ print(1)
     [
         ("import numpyy", "exited with status 1: ModuleNotFoundError: No module named 'numpyy'"),
         ("import os; os.kill(os.getpid(), 9)", "killed by signal 9"),
-        ("print('loss = 3')", "should be a number.*got 'loss = 3'"),
+        ("print('time = 3')", "should be a number.*got 'time = 3'"),
         ("print('1,5')", "got '1,5'"),
         ("print('x' + '1' * 100_000)", "should be a number"),
         ("""print('{"value": 1, "violaton": 2}')""", "should be a number"),
@@ -102,9 +103,50 @@ def test_a_program_that_gives_no_value_is_reported(job, program, message):
     ("line", "f", "violation"),
     [('{"value": 2, "violation": 0.5}', 2, 0.5), ('{"violation": 3}', None, 3), ("inf", None, 0)],
 )
-def test_a_program_can_report_a_violation(job, line, f, violation):
-    answer = evotell("run", job("budget = 1", f"print({line!r})"))
-    assert (answer["f"], answer["violation"]) == (f, violation)
+def test_a_program_can_report_a_violation_and_then_the_run_fails(job, line, f, violation):
+    path = job("budget = 1", f"print({line!r})")
+    outcome = CliRunner().invoke(app, ["run", str(path)])
+    answer = json.loads(outcome.stdout)
+    assert (answer["f"], answer["violation"], outcome.exit_code) == (f, violation, violation > 0)
+
+
+def test_another_command_is_refused_unless_it_is_the_same_problem(job):
+    evotell("run", job("budget = 1", "print(1)"))
+    path = job("budget = 2", "print(1)", ["--fast"])
+    assert "holds a run with the command" in evotell("run", path, status=2)
+    assert evotell("run", path, "--same-problem")["evaluations"] == 2
+    assert evotell("run", path)["evaluations"] == 2
+
+
+def test_an_edited_program_is_pointed_out(job, tmp_path):
+    evotell("run", path := job("budget = 1", "print(1)"))
+    assert not CliRunner().invoke(app, ["run", str(path)]).stderr
+    os.utime(tmp_path / "job.ckpt", (0, (tmp_path / "program.py").stat().st_mtime - 1))
+    assert "program.py has changed" in CliRunner().invoke(app, ["run", str(path)]).stderr
+
+
+def test_a_result_counts_if_it_is_told_beside_a_run_or_after_it(job, tmp_path):
+    program = """
+import os, time
+open("began", "w")
+while not os.path.exists("go"):
+    time.sleep(0.01)
+print(1)
+"""
+    path = job("budget = 3\nstrategy = 'GA'", program)
+    beside, after = evotell("ask", path, "-n", 2)["candidates"]
+    with subprocess.Popen([*EVOTELL, "run", path], stdout=subprocess.PIPE) as run:
+        try:
+            assert eventually((tmp_path / "began").exists)
+            assert evotell("tell", path, beside["id"], -7)["f"] == -7
+            assert evotell("status", path)["f"] == -7
+            assert "already told" in evotell("tell", path, beside["id"], -8, status=2)
+        finally:
+            (tmp_path / "go").touch()
+        answer = json.load(run.stdout)
+    assert (answer["x"], answer["f"], answer["evaluations"]) == (beside["x"], -7, 3)
+    assert evotell("tell", path, after["id"], -9)["x"] == after["x"]
+    assert "already told" in evotell("tell", path, after["id"], -9, status=2)
 
 
 def test_ask_tell_fail_cancel_and_status(job):

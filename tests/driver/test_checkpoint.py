@@ -1,5 +1,7 @@
+import copy
 import json
 import os
+import pickle
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -11,7 +13,7 @@ from hypothesis import strategies as st
 
 import evotell as et
 from evotell.driver.checkpoint import FORMAT
-from tests.catalogue import SPACES, work
+from tests.catalogue import SPACES, bowl, work
 
 BOX = SPACES["box"]
 FIXTURES = Path(__file__).parents[1] / "stored/format-1/checkpoints"
@@ -119,3 +121,14 @@ def test_the_state_does_not_grow_with_the_run(strategy, tmp_path):
         opt.save(tmp_path / "run")
         sizes.append((tmp_path / "run").stat().st_size)
     assert sizes[1] < 1.05 * sizes[0]
+
+
+@pytest.mark.parametrize("name", SPACES)
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda opt: pickle.loads(pickle.dumps(opt))])
+def test_a_copy_goes_on_as_the_original_does(name, copied):
+    opt, f = et.Optimizer(SPACES[name], seed=1), bowl(SPACES[name])
+    batch = opt.ask()
+    twin = copied(opt)
+    for each in (opt, twin):
+        each.tell(batch, [f(candidate.x) for candidate in batch])
+    assert opt.ask().rows.tolist() == twin.ask().rows.tolist() != []

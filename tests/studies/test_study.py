@@ -1,4 +1,5 @@
 import math
+import threading
 from functools import partial
 
 import numpy as np
@@ -64,6 +65,14 @@ def test_any_number_of_workers_writes_the_same_bytes(tmp_path):
     assert small().run(tmp_path / "one") == small().run(tmp_path / "two", workers=2)
     assert files(tmp_path / "one") == files(tmp_path / "two")
     assert len(files(tmp_path / "one")) == 16
+
+
+def test_workers_take_a_closure_and_give_back_its_error():
+    offset = 3
+    study = of(lambda x: offset + x[0])
+    assert study.run(workers=2) == study.run()
+    with pytest.raises(ZeroDivisionError, match="In the run of GA on own"):
+        of(lambda _: offset / 0).run(workers=2)
 
 
 def test_a_study_that_broke_off_resumes_with_the_runs_that_it_lacks(tmp_path):
@@ -132,8 +141,9 @@ def test_misfits_show_before_any_evaluation(tmp_path):
     tasks = [Task(counted, BOX, name="box"), Task(counted, et.Bits(3), name="bits")]
     with pytest.raises(StudyError, match="CMA on bits: CMAES cannot search"):
         Study(tasks, {"CMA": et.CMAES()}).run(tmp_path)
+    lock = threading.Lock()
     with pytest.raises(StudyError, match="top level of a module"):
-        of(lambda x: counted(x) + 1).run(tmp_path, workers=2)
+        of(lambda x: counted(x) + lock.locked()).run(tmp_path, workers=2)
     assert (counted.calls, files(tmp_path)) == (0, {})
 
 

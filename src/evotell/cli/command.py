@@ -12,23 +12,17 @@ from typing import IO
 
 import attrs
 
+from evotell.cli.output import CommandError, answer, complaint
 from evotell.driver.outcome import Constrained, describe_exit
 
 NAME = re.compile(r"[^\W\d][\w.-]{0,99}")
 _PLACEHOLDER = re.compile(
     rf"\{{(?P<escaped>\{{{NAME.pattern}\}})\}}|\{{(?P<name>{NAME.pattern})\}}"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 _TAIL = 8192
 """How many of the last bytes of a program's output are read."""
-
-
-class CommandError(Exception):
-    """The program gave no value."""
-
-
-class OutputError(CommandError, TypeError):
-    """The program ran, but its last line is no value. Like any TypeError, it is raised early."""
 
 
 def check_placeholders(arguments: Sequence[str], parameters: Collection[str]) -> None:
@@ -76,29 +70,12 @@ class Command:
                 raise CommandError(f"{arguments[0]} cannot be run: {error}") from None
             printed, complaints = _last_lines(out), _last_lines(err)
         if status:
-            raise CommandError(": ".join([describe_exit(status), *(complaints or printed)[-1:]]))
-        return self._result(printed[-1] if printed else "")
-
-    def _result(self, line: str) -> Constrained:
-        try:
-            told = (
-                json.loads(line, parse_int=float)
-                if line.startswith("{")
-                else {"value": float(line)}
+            raise CommandError(
+                ": ".join([describe_exit(status), *complaint(complaints or printed)])
             )
-        except ValueError, RecursionError:
-            told = {}
-        match told:
-            case {"value": float(value), "violation": float(violation)} if len(told) == 2:
-                return Constrained(value, violation)
-            case {"value": float(value)} if len(told) == 1:
-                return Constrained(value, 0.0)
-            case {"violation": float(violation)} if len(told) == 1 and violation > 0:
-                return Constrained(-math.inf if self.maximize else math.inf, violation)
-        raise OutputError(
-            'its last line should be a number, or JSON with "value" and "violation", '
-            + (f"got {line!r:.200}" if line else "but it printed nothing")
-        )
+        value, violation = answer(printed)
+        worst = -math.inf if self.maximize else math.inf
+        return Constrained(worst if value is None else value, violation)
 
 
 def _spelled(value: object) -> str:
@@ -107,7 +84,7 @@ def _spelled(value: object) -> str:
 
 def _last_lines(file: IO[bytes]) -> list[str]:
     start = file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
-    lines = file.read(_TAIL).decode("utf-8-sig", "replace").splitlines()
+    lines = _COLOUR.sub("", file.read(_TAIL).decode("utf-8-sig", "replace")).splitlines()
     if start and lines:
         lines[0] = f"...{lines[0]}"  # the end of a longer line must not pass for a number
     return [line.strip() for line in lines if line.strip()]

@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 lazy from concurrent.futures import BrokenExecutor
@@ -16,12 +16,15 @@ import typer
 from evotell.cli.files import UsageError
 from evotell.cli.job import Job, Point, read_job
 from evotell.core.reason import Reason
+from evotell.driver import inbox, journal
 from evotell.driver.batch import Batch
-from evotell.driver.loop.store import open_store, read_store
+from evotell.driver.loop.store import InUseError, Store, open_store, read_store
 from evotell.driver.optimizer import Optimizer
+from evotell.driver.outcome import Outcome
 from evotell.driver.result import NoResult, Result
-lazy from evotell.cli.command import Command, CommandError
-lazy from evotell.driver.minimize import maximize, minimize
+lazy from evotell.cli.command import Command
+lazy from evotell.cli.output import CommandError
+lazy from evotell.driver.loop.solve import solve
 
 # typer does not look into a `type` alias.
 JobFile = Annotated[Path, typer.Argument(metavar="JOB", help="The job's TOML file.")]
@@ -31,15 +34,31 @@ _PATIENCE = 60
 """The seconds to wait for other commands that are using the checkpoint."""
 
 
-def run(path: JobFile) -> None:
+def run(
+    path: JobFile,
+    same_problem: Annotated[
+        bool, typer.Option("--same-problem", help="Resume although the command has changed.")
+    ] = False,
+) -> None:
     """Run the job's command on candidates until the run ends. Run again, it resumes."""
     job = read_job(path)
-    settings = job.settings
+    settings, command = job.settings, _runnable(job)
+    if same_problem and job.checkpoint.exists():
+        with _changing(job, patience=0) as store:
+            store.saved.command = tuple(command)
+    elif edited := _edited(job, command):
+        typer.echo(
+            f"evotell: {edited} has changed since {job.checkpoint} was written. If the command now "
+            "computes something else, the results in there are stale: delete it",
+            err=True,
+        )
     try:
-        result = (maximize if settings.maximize else minimize)(
-            Command(_runnable(job), path.absolute().parent, settings.maximize),
+        result = solve(
+            Command(command, path.absolute().parent, settings.maximize),
             job.space,
             settings.strategy,
+            settings.maximize,
+            tuple(command),
             seeded=True,
             seed=settings.seed,
             budget=settings.budget,
@@ -57,6 +76,9 @@ def run(path: JobFile) -> None:
     _print(_outcome(result))
     if result.reason is Reason.UNFINISHED:
         raise typer.Exit(130)
+    if result.violation > 0:
+        typer.echo("evotell: no point was feasible", err=True)
+        raise typer.Exit(1)
 
 
 def ask(
@@ -64,9 +86,10 @@ def ask(
     n: Annotated[int, typer.Option("-n", min=1, help="The most candidates to hand out.")] = 1,
 ) -> None:
     """Hand out candidates. There are none if the run is done, or must wait for results."""
-    with _changing(read_job(path)) as optimizer:
-        batch = optimizer.ask(n)
-    _print({"done": optimizer.done, "candidates": _candidates(batch)})
+    with _changing(read_job(path)) as store:
+        batch = store.ask(n)
+        store.saved.lent |= {i: row.tobytes() for i, row in zip(batch.ids, batch.rows, strict=True)}
+    _print({"done": store.optimizer.done, "candidates": _candidates(batch)})
 
 
 def tell(
@@ -75,10 +98,15 @@ def tell(
     value: Annotated[float, typer.Argument(metavar="VALUE", help="nan is a failure.")],
     violation: Annotated[float, typer.Option(help="By how much constraints are broken.")] = 0,
 ) -> None:
-    """Report a candidate's value."""
-    with _changing(_begun(path)) as optimizer:
-        optimizer.tell(identity, value, violation=violation)
-    _print(_standing(optimizer))
+    """Report a candidate's value, even while `run` is at work."""
+    job, outcome = _begun(path), (value, violation, None)
+    try:
+        with _changing(job, patience=1) as store:
+            _receive(store, identity, outcome)
+    except InUseError:
+        store = read_store(job.checkpoint, job.optimizer)
+        inbox.post(job.checkpoint, _receive(store, identity, outcome))
+    _print(_standing(store.optimizer))
 
 
 def fail(
@@ -87,16 +115,18 @@ def fail(
     message: Annotated[str | None, typer.Option(help="What went wrong.")] = None,
 ) -> None:
     """Report that an evaluation crashed or hung. It spends budget, and ranks last."""
-    with _changing(_begun(path)) as optimizer:
-        optimizer.fail(identity, message)
-    _print(_standing(optimizer))
+    with _changing(_begun(path)) as store:
+        store.optimizer.fail(identity, message)
+        store.saved.lent.pop(identity, None)
+    _print(_standing(store.optimizer))
 
 
 def cancel(path: JobFile, identity: Id) -> None:
     """Take a candidate back unevaluated. Its point is offered again."""
-    with _changing(_begun(path)) as optimizer:
-        optimizer.cancel(identity)
-    _print(_standing(optimizer))
+    with _changing(_begun(path)) as store:
+        store.optimizer.cancel(identity)
+        store.saved.lent.pop(identity, None)
+    _print(_standing(store.optimizer))
 
 
 def status(
@@ -107,7 +137,7 @@ def status(
 ) -> None:
     """Show the best so far and the candidates that are out, even while `run` is at work."""
     job = _begun(path)
-    results = read_store(job.checkpoint, job.space, job.optimizer)
+    results = read_store(job.checkpoint, job.optimizer)
     if not results.optimizer.done:
         results.tell_held()
     pending = _candidates(results.optimizer.pending())
@@ -126,6 +156,16 @@ def _runnable(job: Job) -> list[str]:
     return job.settings.command
 
 
+def _edited(job: Job, command: list[str]) -> str | None:
+    """A file that the command names, and that is newer than the checkpoint."""
+    for argument in command:
+        with suppress(OSError):
+            file = job.path.parent / argument
+            if file.is_file() and file.stat().st_mtime > job.checkpoint.stat().st_mtime:
+                return argument
+    return None
+
+
 def _begun(path: Path) -> Job:
     job = read_job(path)
     if not job.checkpoint.exists():
@@ -134,14 +174,29 @@ def _begun(path: Path) -> Job:
 
 
 @contextmanager
-def _changing(job: Job) -> Iterator[Optimizer[Point]]:
-    with open_store(job.checkpoint, job.space, job.optimizer, _PATIENCE) as store:
+def _changing(job: Job, patience: float = _PATIENCE) -> Iterator[Store[Point]]:
+    with open_store(job.checkpoint, job.optimizer, patience=patience) as store:
         store.tell_held()
-        try:
-            yield store.optimizer
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+        with _refusing():
+            yield store
         store.save()
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def _receive(store: Store[Point], identity: int, outcome: Outcome) -> journal.Point:
+    saved = store.saved
+    with _refusing():
+        if (row := (saved.open_rows() | saved.lent).get(identity)) is None:
+            raise saved.engine.ledger.not_open(identity)
+        saved.receive(identity, row, outcome, taken=store.held)
+    return journal.Point(identity, row, outcome)
 
 
 def _candidates(batch: Batch[Point]) -> list[dict[str, object]]:

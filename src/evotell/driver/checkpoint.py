@@ -8,8 +8,7 @@ from pathlib import Path
 from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.space import Space
-from evotell.core.state import state
-from evotell.driver.engine import Engine
+from evotell.driver.saved import Saved
 from evotell.driver.upgrades import UPGRADES, Remnant
 
 FORMAT = 2
@@ -20,16 +19,10 @@ class CheckpointError(ValueError):
     """A file cannot be resumed from: it is damaged, too new, or from another space."""
 
 
-@state
-class Saved:
-    """What a checkpoint holds."""
-
-    engine: Engine[Domain]
-    sign: float
-    run: int
-    """Tells its candidates from those of other runs, and fixes their seeds."""
-    begun_in: int = FORMAT
-    """The format in which the run was first stored."""
+def beside(path: Path, suffix: str) -> Path:
+    """A file that goes with a checkpoint."""
+    path = path.resolve()
+    return path.with_name(f"{path.name}.{suffix}")
 
 
 def too_new(path: Path, version: int) -> str:

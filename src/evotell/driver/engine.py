@@ -99,6 +99,15 @@ class Engine[D: Domain]:
         self._inform(scored)
         self._settle()
 
+    def add_known(self, known: Population) -> None:
+        """Learn those of some earlier results that this run has not been given yet."""
+        had = set(_pairs(self.known))
+        new = known[np.array([pair not in had for pair in _pairs(known)], np.bool_)]
+        if len(new):
+            if self.root:  # until there is one, `learn` keeps them
+                self.known = Population.join(self.known, new).fittest()
+            self.learn(new)
+
     def adopt(self, identity: int, row: Rows, score: Score) -> None:
         """Take a result that this run has paid for, though its search did not propose the point."""
         scored = Population.single(row, score)
@@ -151,7 +160,9 @@ class Engine[D: Domain]:
         if not tally.varied and tally.evaluations - tally.failures > 1:
             return Reason.FLAT
         refuted = report.agreement and not self.noisy and tally.best < report.agreement.bound
-        if self.ended is Reason.FLAT or (self.ended is Reason.AGREED and refuted):
+        # The optimum may lie where a bug kept the function from giving a value.
+        doubtful = refuted or tally.mistake() is not None
+        if self.ended is Reason.FLAT or (self.ended is Reason.AGREED and doubtful):
             return Reason.UNDECIDED
         return self.ended
 
@@ -255,6 +266,11 @@ class Engine[D: Domain]:
         if estimate is None:
             return False
         return (estimate.score.violation, estimate.score.value + 2 * estimate.error) <= self.target
+
+
+def _pairs(scored: Population) -> list[tuple[bytes, bytes]]:
+    pairs = zip(scored.rows, scored.scores.keys, strict=True)
+    return [(row.tobytes(), key.tobytes()) for row, key in pairs]
 
 
 # Steps that shrink to nothing are routine, even for users who have numpy raise on underflow.

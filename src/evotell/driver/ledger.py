@@ -76,16 +76,19 @@ class Ledger:
         """Close some ids: all of them or, if one is not open, none."""
         self._split()
         for identity in ids:
-            if identity in self.single:
-                continue
-            if 0 <= identity < self.next_id:
-                raise ValueError(f"candidate {identity} was already told, failed or cancelled")
-            raise ValueError(f"candidate {identity} was never asked of this optimizer")
+            if identity not in self.single:
+                raise self.not_open(identity)
         if len(ids) > 1 and len(set(ids)) < len(ids):
             values, counts = np.unique(ids, return_counts=True)
             raise ValueError(f"candidate {values[counts.argmax()]} is given more than once")
         self.pending -= len(ids)
         return [self.single.pop(identity) for identity in ids]
+
+    def not_open(self, identity: int) -> ValueError:
+        """The error for an id that is not out."""
+        if 0 <= identity < self.next_id:
+            return ValueError(f"candidate {identity} was already told, failed or cancelled")
+        return ValueError(f"candidate {identity} was never asked of this optimizer")
 
     def refund(self, ids: Sequence[int]) -> None:
         """Close some ids, and put their points first in the queue."""

@@ -98,8 +98,9 @@ def minimize[D: Domain, X](
 ) -> Result[X]:
     """Find the point at which `f` is lowest.
 
-    An exception in `f` is a failure, and `Result.errors` keeps its message. Ctrl-C returns the
-    best so far. `seed`, `budget`, `target`, `guess`, `known` and `history` are as in `Optimizer`.
+    An exception in `f` is a failure, and `Result.errors` keeps its message. One that shows a bug,
+    such as a NameError, rules out `agreed`. Ctrl-C, or StopIteration from `f`, returns the best so
+    far. `seed`, `budget`, `target`, `guess`, `known` and `history` are as in `Optimizer`.
 
     Args:
         f: Takes a point, and returns a number or a `Constrained`.
@@ -126,7 +127,7 @@ def minimize[D: Domain, X](
     Raises:
         Exception: The first that `f` raised, if its first evaluations all fail.
         NoResult: If every value was NaN.
-        CheckpointError: If the checkpoint is damaged, in use, or from another run.
+        CheckpointError: If the checkpoint is damaged, in use, or from another run or problem.
     """
     return solve(f, space, strategy, False, vectorized=vectorized, seeded=seeded, **options)
 

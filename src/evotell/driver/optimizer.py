@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 
 from evotell.controllers.auto import Auto
+from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Scores
 from evotell.core.space import Space
@@ -18,12 +19,13 @@ from evotell.core.strategy import Part, Strategy
 from evotell.core.stream import Stream
 from evotell.driver import checkpoint, inputs
 from evotell.driver.batch import Batch, Candidate
-from evotell.driver.checkpoint import Saved
 from evotell.driver.engine import Engine
 from evotell.driver.history import History, Keep
-from evotell.driver.outcome import Outcome
 from evotell.driver.result import Result, result_of
+from evotell.driver.saved import Saved
 from evotell.driver.tally import Tally
+lazy from evotell.driver import journal
+lazy from evotell.driver.recovery import recover
 
 type Number = float | np.floating | np.integer
 type Handle[X] = Candidate[X] | int
@@ -101,7 +103,7 @@ class Optimizer[X]:
         engine.begin(none if guess is None else inputs.as_row("guess", guess, space)[None])
         identity = engine.stream.address + f"{space.fingerprint()} {recipe!r}".encode()
         run = int.from_bytes(blake2b(identity, digest_size=6).digest())
-        self._attach(space, Saved(engine, sign, run))
+        self._attach(space, Saved(engine, sign, run, checkpoint.FORMAT))
 
     def _attach(self, space: Space[Domain, X], saved: Saved) -> None:
         self._space, self._saved = space, saved
@@ -220,15 +222,6 @@ class Optimizer[X]:
         with self._lock:
             self._engine.ledger.refund(ids)
 
-    def _adopt(self, identity: int, row: bytes, outcome: Outcome) -> None:
-        """Count a result that was paid for under an id whose point is not known here."""
-        value, violation, failure = outcome
-        point = np.frombuffer(row, self._engine.known.rows.dtype).copy()
-        with self._lock:
-            self._engine.adopt(identity, point, inputs.as_score(value, violation, self._sign))
-            if failure:
-                self._engine.tally.remember(failure.message, 1)
-
     def pending(self) -> Batch[X]:
         """The candidates that have been asked and not yet told, failed or cancelled."""
         with self._lock:
@@ -249,19 +242,42 @@ class Optimizer[X]:
         """Write the whole state, pending candidates included. A crash leaves the last good file."""
         with self._lock:
             checkpoint.write(Path(path), self._saved, self._space)
+            journal.path_of(Path(path)).unlink(missing_ok=True)  # it went with the replaced file
 
     @staticmethod
     def load[Y](path: str | PathLike[str], space: Space[Domain, Y]) -> Optimizer[Y]:
         """Resume a saved run. It goes on bit for bit as the saved one would have.
 
+        A checkpoint of `minimize` is read with its journal, so no recorded result is missing.
+
         Raises:
             CheckpointError: If the file is damaged, has a newer format, is from another space, or
                 holds a strategy whose class has not been imported.
         """
-        saved, space = checkpoint.read(Path(path), space)
-        optimizer: Optimizer[Y] = object.__new__(Optimizer)
-        optimizer._attach(space, saved)
-        return optimizer
+        saved, space, held = recover(Path(path), space)
+        saved.tell(list(held), list(held.values()))
+        return wrap(saved, space)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        with self._lock:
+            return _decoded, (self._space, *codec.encode(self._saved, [self._space.domain]))
+
+
+def wrap[X](saved: Saved, space: Space[Domain, X]) -> Optimizer[X]:
+    """The optimizer of a state."""
+    optimizer: Optimizer[X] = object.__new__(Optimizer)
+    optimizer._attach(space, saved)
+    return optimizer
+
+
+def unwrap[X](optimizer: Optimizer[X]) -> tuple[Saved, Space[Domain, X]]:
+    """An optimizer's state and space, for a loop that has it to itself."""
+    return optimizer._saved, optimizer._space
+
+
+def _decoded[X](space: Space[Domain, X], tree: object, block: bytes) -> Optimizer[X]:
+    saved, _ = codec.decode(tree, block, [space.domain])
+    return wrap(cast("Saved", saved), space)
 
 
 def _fitted(space: object, strategy: object) -> Strategy[Domain]:

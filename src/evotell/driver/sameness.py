@@ -1,23 +1,52 @@
 """Whether a stored run is the one that a call asks for, although defaults may have changed."""
 
+import numpy as np
+
 from evotell.controllers.auto import Auto
 from evotell.core.config import Config
+from evotell.core.domain import Domain
+from evotell.core.ordering import Population
+from evotell.core.space import Space
+from evotell.driver import inputs
 from evotell.driver.checkpoint import FORMAT
-from evotell.driver.optimizer import Optimizer
+from evotell.driver.saved import Saved
 
 
-def difference[X](saved: Optimizer[X], wanted: Optimizer[X]) -> str | None:
-    """What the stored run has that the call has not, if anything."""
-    was, now = saved.settings, wanted.settings
+def difference[X](saved: Saved, call: Saved, space: Space[Domain, X]) -> str | None:
+    """The setting that the stored run has and the call has not, if any."""
+    was, now = saved.engine, call.engine
     # A run's identity holds its strategy as it was written: without what was then the default.
-    if saved._run != wanted._run:
-        plan = Auto().plan(wanted._space) if saved._saved.begun_in < FORMAT else None
+    if saved.run != call.run:
+        plan = Auto().plan(space) if saved.begun_in < FORMAT else None
         if not _same_call(was.strategy, now.strategy, plan):
             return f"strategy={was.strategy!r}, not {now.strategy!r}"
-    for name in ("maximize", "history"):
-        if getattr(was, name) != getattr(now, name):
-            return f"{name}={getattr(was, name)!r}, not {getattr(now, name)!r}"
-    return "another seed" if saved._engine.stream.address != wanted._engine.stream.address else None
+    if saved.sign != call.sign:
+        return f"maximize={saved.sign < 0}, not {call.sign < 0}"
+    if was.history.keep != now.history.keep:
+        return f"history={was.history.keep!r}, not {now.history.keep!r}"
+    return "another seed" if was.stream.address != now.stream.address else None
+
+
+def known_in[X](stored: Space[Domain, X], call: Saved, space: Space[Domain, X]) -> Population:
+    """A call's known points, in the rows of the space as an older format read it."""
+    known = call.engine.known
+    if stored is space:
+        return known
+    if not len(known):
+        return stored.domain.nobody()
+    rows = [inputs.as_row("a known point", x, stored) for x in space.decode(known.rows)]
+    return Population(np.array(rows), known.scores)
+
+
+def revoked(saved: Saved, known: Population) -> str | None:
+    """Whether the stored best is a known point whose value the call has corrected for the worse."""
+    tally = saved.engine.tally
+    if tally.best_row is None or tally.best_id >= 0:
+        return None
+    now = known.scores[(known.rows == tally.best_row).all(axis=1)]
+    return (
+        "another value for a known point" if len(now) and tally.best < now.at(now.best()) else None
+    )
 
 
 def _same_call(was: object, now: object, plan: Config | None) -> bool:

@@ -1,15 +1,20 @@
 """The running totals of a run: its counts, its best point, and whether values differ at all."""
 
+import re
+
 import attrs
 
 from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Score, Scores
 from evotell.core.state import state
+from evotell.driver.mistakes import is_mistake
 
 _MESSAGES_KEPT = 100
 _MESSAGE_LENGTH = 2000
 _SMALL_SPACE = 1000
+_DETAIL = re.compile(r"(?<!\S)\S*[\d/\\]\S*")
+"""A word that holds a number or a path."""
 
 
 @state
@@ -54,14 +59,29 @@ class Tally:
             self.best, self.best_id, self.best_row = score, identity, rows[index].copy()
 
     def remember(self, message: str, count: int) -> None:
-        """Count a failure's message, if it is among the first hundred kinds."""
+        """Count a failure's message. Past a hundred, ever more alike ones share an entry."""
+        if not count:
+            return
         message = message[:_MESSAGE_LENGTH]
-        if count and (message in self.messages or len(self.messages) < _MESSAGES_KEPT):
-            self.messages[message] = self.messages.get(message, 0) + count
+        if message not in self.messages and (not is_mistake(message) or self.mistake()):
+            message = self._entry(message)
+        self.messages[message] = self.messages.get(message, 0) + count
+
+    def mistake(self) -> str | None:
+        """The first message that shows a bug in the function, if any does."""
+        return next(filter(is_mistake, self.messages), None)
 
     def exhausted(self) -> bool:
         """Whether every point of the space has been told, with no two results differing."""
         return len(self.seen) >= self.domain.cardinality
+
+    def _entry(self, message: str) -> str:
+        outline = _DETAIL.sub("#", message)
+        entries = message, outline, " ".join([*outline.split()[:3], "..."])
+        for level, entry in enumerate(entries, 1):
+            if entry in self.messages or len(self.messages) < level * _MESSAGES_KEPT:
+                return entry
+        return "other errors"
 
     def _watch(self, rows: Rows, score: Score) -> None:
         if score != self.best and FAILED not in (score, self.best):

@@ -36,11 +36,15 @@ def segfaults(x, seed):
 
 
 def hangs_with_children(folder, x):
-    """The first call starts a child and, in a session of its own, another. All three hang."""
+    """The first call starts a child, one in a session of its own, and a daemon. All hang."""
     with suppress(FileExistsError), Path(folder, "pids").open("x") as file:
         sleep = [sys.executable, "-S", "-c", "import time; time.sleep(60)"]
         children = [subprocess.Popen(sleep, start_new_session=own) for own in (False, True)]
-        print(os.getpid(), *(child.pid for child in children), file=file, flush=True)
+        daemon = subprocess.check_output(
+            ["sh", "-c", "sleep 60 >&- & echo $!"], start_new_session=True
+        )
+        pids = os.getpid(), *(child.pid for child in children), int(daemon)
+        print(*pids[: None if sys.platform == "linux" else -1], file=file, flush=True)
         time.sleep(60)
     return sphere(x)
 

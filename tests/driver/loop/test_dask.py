@@ -46,3 +46,18 @@ def test_a_run_outlives_a_dask_worker(tmp_path):
     assert sorted(result.history["id"]) == list(range(200))
     assert (result.reason, result.failures) == ("budget", 0)
     assert result.f == sphere(result.x) < 1
+
+
+def test_only_the_time_that_a_task_runs_counts_against_the_timeout():
+    def f(x):
+        time.sleep(1.5 if x[0] == 4 else 0)
+        return sphere(x)
+
+    local = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with Client(processes=False, n_workers=1, threads_per_worker=1, **local) as client:
+        options = {"executor": client.get_executor(), "timeout": 0.5, "workers": 2}
+        other_work = client.submit(time.sleep, 1, priority=1)
+        assert et.minimize(sphere, BOX, seed=1, budget=3, **options).failures == 0
+        assert other_work.result() is None
+        result = et.minimize(f, BOX, seed=1, budget=3, guess=[4, 0, 0], **options)
+    assert result.errors == {"TimeoutError: no result after 0.5 s": 1}

@@ -1,19 +1,30 @@
 import itertools
-import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import evotell as et
 from benchmarks.parallel import workers as simulated
 from tests.driver.loop import functions
 from tests.driver.loop.functions import BOX, eventually, gone, jittery, same, sphere, spheres
+
+
+@pytest.fixture(autouse=True)
+def no_process_is_left():
+    yield
+    # The helpers of `multiprocessing` belong to the tests' own pools.
+    left = [" ".join(child.cmdline()) for child in psutil.Process().children(recursive=True)]
+    assert not [line for line in left if "evotell.driver" in line]
 
 
 class Immediate(Executor):
@@ -121,12 +132,12 @@ def test_quick_crashes_do_not_condemn_a_function_whose_first_success_is_slow():
 def test_an_error_from_a_worker_comes_with_its_traceback():
     with pytest.raises(AttributeError, match=r"(?s)summ.*In the worker.*in misspelt"):
         et.minimize(functions.misspelt, BOX, seed=1, workers=2)
-    assert not multiprocessing.active_children()
 
 
 def test_a_function_that_cannot_be_pickled_is_raised():
-    with ProcessPoolExecutor(2) as executor, pytest.raises(Exception, match=r"pickle|local"):
-        et.minimize(lambda x: x[0], BOX, seed=1, executor=executor)
+    lock = threading.Lock()
+    with ProcessPoolExecutor(2) as executor, pytest.raises(Exception, match="cannot pickle"):
+        et.minimize(lambda _: lock.locked(), BOX, seed=1, executor=executor)
 
 
 def test_an_error_that_cannot_be_unpickled_is_a_failure_like_any_other():
@@ -168,20 +179,50 @@ def test_an_evaluation_that_hangs_is_ended_with_its_children(tmp_path, borrowed)
     assert eventually(lambda: all(gone(int(p)) for p in (tmp_path / "pids").read_text().split()))
 
 
+KILLED = """
+import functools, sys
+import evotell as et
+from tests.driver.loop.functions import BOX, hangs_with_children
+et.minimize(functools.partial(hangs_with_children, sys.argv[1]), BOX, seed=1, workers=2)
+"""
+
+
+def killed_run(folder):
+    command = [sys.executable, "-c", KILLED, folder]
+    return psutil.Popen(command, cwd=Path(__file__).parents[3], stderr=subprocess.PIPE)
+
+
 def test_workers_and_their_children_die_with_a_run_that_is_killed(tmp_path):
-    f, pids = partial(functions.hangs_with_children, tmp_path), tmp_path / "pids"
-    run = multiprocessing.Process(target=partial(et.minimize, f, BOX, seed=1, budget=5, workers=2))
-    run.start()
-    assert eventually(lambda: pids.exists() and pids.read_text())
-    run.kill()
-    run.join()
+    pids = tmp_path / "pids"
+    with killed_run(tmp_path) as run:
+        started = eventually(lambda: pids.exists() and pids.read_text())
+        run.kill()
+    assert started
     assert eventually(lambda: all(gone(int(pid)) for pid in pids.read_text().split()))
 
 
-def test_spawned_workers_take_their_time_to_start():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
-        result = et.minimize(sphere, BOX, seed=1, budget=5, executor=executor, timeout=0.2)
+def test_workers_that_are_still_starting_end_quietly_at_a_sigterm(tmp_path):
+    with killed_run(tmp_path) as run:
+        eventually(run.children)
+        workers = run.children()
+        run.terminate()
+        assert run.stderr.read() == b""
+    assert workers
+    assert eventually(lambda: all(gone(worker.pid) for worker in workers))
+
+
+def test_the_time_that_workers_take_to_start_does_not_count():
+    with ProcessPoolExecutor(1, initializer=time.sleep, initargs=(0.6,)) as executor:
+        result = et.minimize(sphere, BOX, seed=1, budget=5, executor=executor, timeout=0.5)
     assert result.failures == 0
+
+
+def test_processes_that_stand_in_for_a_pool_are_replaced_as_its_own_are():
+    with ProcessPoolExecutor(1, max_tasks_per_child=2) as executor:
+        result = et.minimize(
+            lambda _: os.getpid(), BOX, seed=1, budget=4, executor=executor, timeout=9
+        )
+    assert np.unique(result.history["value"], return_counts=True)[1].tolist() == [2, 2]
 
 
 def test_a_worker_that_cannot_start_is_reported_at_once():
@@ -242,14 +283,12 @@ def interrupts_at_a_good_point(pid, x):
 def test_ctrl_c_ends_the_workers_and_returns_the_best_so_far():
     result = et.minimize(partial(interrupts_at_a_good_point, os.getpid()), BOX, seed=1, workers=1)
     assert (result.reason, result.failures) == ("unfinished", 0)
-    assert not multiprocessing.active_children()
 
 
 def global_noise(_):
     return np.random.random()  # noqa: NPY002
 
 
-def test_forked_workers_draw_different_numbers():
-    np.random.get_state()  # noqa: NPY002
+def test_workers_draw_different_numbers():
     result = et.minimize(global_noise, BOX, seed=1, budget=12, workers=3, history=True)
     assert len(set(result.history["value"])) == 12

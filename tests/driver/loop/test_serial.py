@@ -11,6 +11,7 @@ import pytest
 
 import evotell as et
 from evotell.driver.outcome import Constrained
+from evotell.driver.saved import Saved
 from tests.driver.loop.functions import BOX, misspelt, same, sphere, spheres
 
 
@@ -162,13 +163,13 @@ def test_ctrl_c_before_any_result_is_raised():
 
 
 def test_ctrl_c_waits_for_a_tell_to_finish(monkeypatch):
-    tell = et.Optimizer.tell
+    tell = Saved.tell
 
     def interrupted(*arguments, **keywords):
         signal.raise_signal(signal.SIGINT)
         tell(*arguments, **keywords)
 
-    monkeypatch.setattr(et.Optimizer, "tell", interrupted)
+    monkeypatch.setattr(Saved, "tell", interrupted)
     assert et.minimize(sphere, BOX, et.GA(size=10), seed=1).evaluations == 10
 
 

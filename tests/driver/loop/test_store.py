@@ -1,18 +1,20 @@
 import itertools
-import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import evotell as et
 from benchmarks.parallel import kills
+from evotell.driver.journal import read, replay
 from evotell.driver.loop import store
+from evotell.driver.optimizer import unwrap
 from tests.driver.loop.functions import BOX, jittery, misspelt, same, sphere, spheres
 
 SETTINGS = {"seed": 1, "budget": 100, "history": True}
@@ -48,7 +50,7 @@ def crashy(x):
 
 @pytest.mark.parametrize("mode", kills.MODES)
 def test_sigkill_loses_nothing_and_counts_nothing_twice(tmp_path, mode):
-    budget, _ = kills.audit(tmp_path, mode, kills=5)
+    budget, _ = kills.audit(tmp_path, mode, kills=3, longest=0.1)
     assert et.Optimizer.load(tmp_path / "run.ckpt", kills.SPACE).evaluations == budget
     assert {p.name for p in tmp_path.iterdir()} <= {"calls", "run.ckpt", "run.ckpt.lock"}
 
@@ -144,27 +146,31 @@ def test_a_second_run_on_one_checkpoint_is_refused(path):
     assert same(results[0], et.minimize(sphere, BOX, **SETTINGS))
 
 
-def kills_its_parent(x):
-    if sphere(x) < 2:
-        os.kill(multiprocessing.parent_process().pid, signal.SIGKILL)
-    return sphere(x)
+KILLED_BY_ITS_POOL = """
+import multiprocessing, os, sys
+from concurrent.futures import ProcessPoolExecutor
+import evotell as et
 
+def f(x):
+    if x @ x < 2:
+        os.kill(os.getppid(), 9)
+    return x @ x
 
-def run_in_a_pool(path):
-    os.setsid()
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as executor:
-        et.minimize(kills_its_parent, BOX, checkpoint=path, executor=executor, **SETTINGS)
+with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as executor:
+    box, options = et.Box(low=-5, high=5, dim=3), {"seed": 1, "budget": 100, "history": True}
+    et.minimize(f, box, checkpoint=sys.argv[1], executor=executor, **options)
+"""
 
 
 def test_the_orphans_of_a_process_pool_do_not_keep_the_lock(path):
-    run = multiprocessing.get_context("fork").Process(target=run_in_a_pool, args=(path,))
-    run.start()
-    try:
-        run.join()
-        assert run.exitcode == -signal.SIGKILL
-        assert et.minimize(sphere, BOX, checkpoint=path, **SETTINGS).evaluations == 100
-    finally:
-        os.killpg(run.pid, signal.SIGKILL)
+    command = [sys.executable, "-c", KILLED_BY_ITS_POOL, path]
+    env = os.environ | {"TMPDIR": str(path.parent)}
+    with subprocess.Popen(command, env=env, start_new_session=True) as run:
+        try:
+            assert run.wait() == -signal.SIGKILL
+            assert et.minimize(sphere, BOX, checkpoint=path, **SETTINGS).evaluations == 100
+        finally:
+            os.killpg(run.pid, signal.SIGKILL)
 
 
 @pytest.fixture
@@ -174,13 +180,17 @@ def journal(path, seldom):
     return path.with_name("run.ckpt.journal").read_bytes()
 
 
-def results_after(lines, optimizer):
-    results = store.Store(Path("unwritten"), optimizer)
-    results.replay(lines)
-    return optimizer.evaluations + len(results.held)
+@pytest.fixture
+def results_after(tmp_path):
+    def count(lines, optimizer):
+        (tmp_path / "lines").write_bytes(lines)
+        held = replay(unwrap(optimizer)[0], read(tmp_path / "lines"))
+        return optimizer.evaluations + len(held)
+
+    return count
 
 
-def test_a_journal_cut_anywhere_gives_the_results_before_the_cut(journal):
+def test_a_journal_cut_anywhere_gives_the_results_before_the_cut(journal, results_after):
     for cut in range(0, len(journal), 7):
         whole_lines = journal[: journal.rfind(b"\n", 0, cut) + 1]
         for garbage in (b"", b"\0\xff\n"):
@@ -188,7 +198,7 @@ def test_a_journal_cut_anywhere_gives_the_results_before_the_cut(journal):
             assert results_after(journal[:cut] + garbage, optimizer) == whole_lines.count(b"point ")
 
 
-def test_a_journal_that_the_state_already_holds_changes_nothing(journal):
+def test_a_journal_that_the_state_already_holds_changes_nothing(journal, results_after):
     optimizer = et.Optimizer(BOX, et.GA(size=10), seed=1)
     assert results_after(journal, optimizer) == 25
     pending = optimizer.pending()
@@ -196,7 +206,9 @@ def test_a_journal_that_the_state_already_holds_changes_nothing(journal):
     assert np.array_equal(optimizer.pending().x, pending.x)
 
 
-def test_a_search_that_now_proposes_other_points_keeps_each_result_with_its_own(journal):
+def test_a_search_that_now_proposes_other_points_keeps_each_result_with_its_own(
+    journal, results_after
+):
     optimizer = et.Optimizer(BOX, et.CMAES(), seed=2, budget=30)
     assert results_after(journal, optimizer) == 25
     paid = et.minimize(crashy, BOX, et.GA(size=10), seed=1, budget=25)

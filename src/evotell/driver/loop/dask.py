@@ -1,10 +1,10 @@
 """A Dask client's executor, whose futures do not say when they start."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 from typing import Protocol, cast, override
-from collections.abc import Callable
 
 import distributed
 

@@ -1,14 +1,11 @@
 """Telling a function that crashes here and there from one that never works."""
 
 import math
-from pickle import PicklingError
 
 import attrs
 
+from evotell.driver.mistakes import is_mistake
 from evotell.driver.outcome import Outcome
-
-_MISTAKES = (AttributeError, ImportError, NameError, PicklingError, SyntaxError, TypeError)
-"""Errors that come from the code, and seldom from the point."""
 
 _FEW, _MANY = 10, 100
 
@@ -32,7 +29,7 @@ class FirstFailures:
         if failure and failure.error is not None:
             self.first = failure.error if self.first is None else self.first
             self.failures += 1
-            self.mistakes += isinstance(failure.error, _MISTAKES)
+            self.mistakes += is_mistake(failure.message)
         elif math.isfinite(value):
             self.passed, self.first, self.failures, self.mistakes = True, None, 0, 0
 

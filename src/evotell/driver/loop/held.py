@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from evotell.driver.batch import Batch
-from evotell.driver.optimizer import Optimizer
+from evotell.driver.optimizer import Optimizer, unwrap
 from evotell.driver.outcome import Outcome
 
 
@@ -16,6 +16,7 @@ class HeldResults[X]:
 
     def __init__(self, optimizer: Optimizer[X]) -> None:
         self.optimizer = optimizer
+        self.saved, self.space = unwrap(optimizer)
         self.held: dict[int, Outcome] = {}
 
     def ask(self, n: int | None) -> Batch[X]:
@@ -26,33 +27,20 @@ class HeldResults[X]:
         """Keep results until their turn."""
         self.held.update(zip(ids, outcomes, strict=True))
 
-    def tell(self, told: Batch[X] | Sequence[int]) -> None:
+    def tell(self, ids: Sequence[int]) -> None:
         """Tell the results that are held for some candidates."""
-        ids = told.ids if isinstance(told, Batch) else told
-        outcomes = [self.held.pop(identity) for identity in ids]
-        values, violations, failures = zip(*outcomes, strict=True)
-        if len(ids) > 1 and not any(failures):
-            self.optimizer.tell(told, values, violation=violations if any(violations) else None)
-            return
-        for identity, (value, violation, failure) in zip(ids, outcomes, strict=True):
-            if failure:
-                self.optimizer.fail(identity, failure.message)
-            else:
-                self.optimizer.tell(identity, value, violation=violation)
+        self.saved.tell(ids, [self.held.pop(identity) for identity in ids])
 
     def tell_held(self) -> None:
         """Tell every result that is held."""
         if self.held:
             self.tell(list(self.held))
 
-    def save(self) -> None:
-        """Write the checkpoint, where there is one."""
+    def finish(self) -> None:
+        """Write the checkpoint for the last time, where there is one."""
 
     def save_if_due(self) -> None:
         """Write the checkpoint, where there is one and it is time."""
 
     def discard(self) -> None:
         """Take what has happened since its last writing out of the checkpoint, if there is one."""
-
-    def close(self) -> None:
-        """Leave the checkpoint as it is from here on, if there is one."""

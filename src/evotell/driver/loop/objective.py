@@ -1,7 +1,7 @@
 """The user's functions, called so that whatever they do becomes an outcome."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
 import attrs
@@ -97,21 +97,33 @@ class Constraints[X]:
     functions: Sequence[Callable[[X], object]]
     sign: float
 
+    def __len__(self) -> int:
+        return len(self.functions)
+
     def refusal(self, x: X) -> Outcome | None:
         """The outcome of a point that breaks them, and so is not evaluated. Otherwise None."""
-        violation = 0.0
-        for index, function in enumerate(self.functions):
-            try:
-                excess = function(x)
-                if isinstance(excess, bool | np.bool_):
-                    raise TypeError(
-                        f"constraint {index} returned a bool: return a number that is at most 0 "
-                        "where it holds, such as a - b for a <= b"
-                    )
-                amount = inputs.as_float(f"the value of constraint {index}", excess)
-                if math.isnan(amount):
-                    raise ValueError(f"constraint {index} returned NaN")
-            except Exception as error:
-                return failed(error)
-            violation += max(amount, 0.0)
+        try:
+            violation = sum([max(self._excess(index, x), 0.0) for index in range(len(self))])
+        except Exception as error:
+            return failed(error)
         return (self.sign * math.inf, violation, None) if violation else None
+
+    def values(self, x: X) -> Iterator[float]:
+        """The value of each at a point, or infinity where it fails."""
+        for index in range(len(self)):
+            try:
+                yield self._excess(index, x)
+            except Exception:
+                yield math.inf
+
+    def _excess(self, index: int, x: X) -> float:
+        excess = self.functions[index](x)
+        if isinstance(excess, bool | np.bool_):
+            raise TypeError(
+                f"constraint {index} returned a bool: return a number that is at most 0 "
+                "where it holds, such as a - b for a <= b"
+            )
+        amount = inputs.as_float(f"the value of constraint {index}", excess)
+        if math.isnan(amount):
+            raise ValueError(f"constraint {index} returned NaN")
+        return amount

@@ -19,7 +19,7 @@ def one_by_one[X](session: Session[X]) -> None:
                 outcome = (
                     objective.one(x, batch[count].seed) if objective.seeded else objective.one(x)
                 )
-                if session.watched:
+                if session.watched or outcome[2]:
                     session.record((identity,), (outcome,))
                     session.pause()
                 else:
@@ -27,7 +27,7 @@ def one_by_one[X](session: Session[X]) -> None:
             count += 1
             if session.goal is not None and session.on_target(identity):
                 break
-        session.tell(batch if count == len(batch) else batch[:count])
+        session.tell(batch.ids[:count])
         batch = batch[count:]
 
 
@@ -45,7 +45,7 @@ def by_matrix[X](session: Session[X]) -> None:
                 continue
             session.record(job.ids, outcomes(values, failure))
         session.pause()
-        session.tell(batch)
+        session.tell(batch.ids)
         batch = batch[:0]
 
 
@@ -81,6 +81,9 @@ def in_order[X](session: Session[X], workers: Workers[X], ahead: int | None) -> 
         ready: list[int] = []
         while order:
             while order[0] not in session.held:
+                if optimizer.done and not workers.running:  # by a result from elsewhere
+                    session.tell(ready)
+                    return
                 workers.wait()
             ready.append(order.popleft())
             if ahead or (not vectorized and session.on_target(ready[-1])):

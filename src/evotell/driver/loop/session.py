@@ -19,6 +19,10 @@ _QUIET = 0.5
 """The seconds before the bar appears, so that short runs leave nothing on the screen."""
 
 
+class StoppedError(Exception):
+    """The function raised StopIteration."""
+
+
 class Session[X]:
     """What the loops work on. Ctrl-C never lands in the middle of its asks and tells."""
 
@@ -34,13 +38,13 @@ class Session[X]:
         self.optimizer: Optimizer[X] = results.optimizer
         self.held: dict[int, Outcome] = results.held
         self.objective: Objective = objective
-        self.constraints: Constraints[X] | None = constraints
+        self.constraints: Constraints[X] | None = constraints or None
         self.first_failures: FirstFailures = FirstFailures(resumed=self.optimizer.evaluations > 0)
         self.shield: Shield = Shield()
         target = self.optimizer.settings.target
         self.goal: float | None = None if target is None else objective.sign * target
         self.watched: bool = True
-        """Whether anyone needs to hear of each result. If not, it can go straight to `held`."""
+        """Whether anyone needs to hear of each success. If not, it can go straight to `held`."""
         self._progress = progress
         self._bar: Bar | None = None
         self._began = self._ticked = time.monotonic()
@@ -50,10 +54,10 @@ class Session[X]:
         with self.shield:
             return self.results.ask(n)
 
-    def tell(self, told: Batch[X] | Sequence[int]) -> None:
+    def tell(self, ids: Sequence[int]) -> None:
         """Tell the results that are held for some candidates."""
         with self.shield:
-            self.results.tell(told)
+            self.results.tell(ids)
 
     def tell_whole(self, batch: Batch[X], values: Floats) -> bool:
         """Tell a whole array of values at once, unless someone needs them one by one."""
@@ -84,7 +88,14 @@ class Session[X]:
         return True
 
     def record(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
-        """Keep the results of evaluations. With a checkpoint, a kill cannot lose them from here."""
+        """Keep the results of evaluations. With a checkpoint, a kill cannot lose them from here.
+
+        Raises:
+            StoppedError: If the function has asked to stop. That is no result, and costs no budget.
+        """
+        for _, _, failure in outcomes:
+            if failure and isinstance(failure.error, StopIteration):
+                raise StoppedError("the function raised StopIteration") from failure.error
         self.results.hold(ids, outcomes)
         if not self.first_failures.passed:
             for outcome in outcomes:
@@ -121,7 +132,8 @@ class Session[X]:
             return
         self._ticked = now
         if not self.first_failures.failures:
-            self.results.save_if_due()
+            with self.shield:
+                self.results.save_if_due()
         if self._progress and not self._bar and now - self._began > _QUIET:
             self._bar = Bar(self.optimizer.settings.budget, self.optimizer.evaluations)
         if self._bar:

@@ -1,5 +1,6 @@
 """A whole run, from the user's settings to the result."""
 
+import logging
 import math
 import sys
 import warnings
@@ -19,8 +20,9 @@ from evotell.driver.history import Keep
 from evotell.driver.loop import schedules
 from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.objective import Constraints, Objective
-from evotell.driver.loop.session import Session
+from evotell.driver.loop.session import Session, StoppedError
 from evotell.driver.loop.store import open_store
+from evotell.driver.loop.terms import Terms
 from evotell.driver.loop.workers import start_workers
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult, Result
@@ -31,6 +33,7 @@ def solve[D: Domain, X](
     space: Space[D, X],
     strategy: Strategy[D] | None,
     maximize: bool,
+    command: tuple[str, ...] | None = None,
     /,
     *,
     seed: int | np.random.SeedSequence,
@@ -50,7 +53,7 @@ def solve[D: Domain, X](
     checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
 ) -> Result[X]:
-    """Check the settings, and run. `minimize` says what they mean."""
+    """Check the settings, and run. `minimize` says what they mean, and `Terms` the command."""
     optimizer = Optimizer(
         space,
         strategy,
@@ -79,7 +82,8 @@ def solve[D: Domain, X](
     with ExitStack() as stack:
         results = HeldResults(optimizer)
         if checkpoint is not None:
-            results = stack.enter_context(open_store(Path(checkpoint), space, optimizer))
+            store = open_store(Path(checkpoint), optimizer, Terms(rules, command))
+            results = stack.enter_context(store)
         shown = progress and sys.stderr is not None and sys.stderr.isatty()
         session = stack.enter_context(closing(Session(results, objective, rules, progress=shown)))
         stack.enter_context(session.shield.installed())
@@ -92,20 +96,25 @@ def solve[D: Domain, X](
                         schedules.in_order(session, started, ahead)
                     else:
                         schedules.as_completed(session, started)
-        except (KeyboardInterrupt, BrokenExecutor) as cause:
+        except (KeyboardInterrupt, BrokenExecutor, StoppedError) as cause:
             return _salvage(session, cause, keep_order=reproducible and not here)
         session.judge()
-        results.save()
-        return session.optimizer.result()
+        results.finish()
+        result = session.optimizer.result()
+    if mistake := results.saved.engine.tally.mistake():
+        logging.getLogger("evotell").warning(
+            "the function seems to have a bug on part of the space, where a better point may lie. "
+            "Mend it, or give NaN there, and start a new run: %.300s",
+            mistake,
+        )
+    return result
 
 
-def _constraints[X](
-    functions: Iterable[Callable[[X], object]], sign: float
-) -> Constraints[X] | None:
+def _constraints[X](functions: Iterable[Callable[[X], object]], sign: float) -> Constraints[X]:
     listed = list(functions) if isinstance(functions, Iterable) else None
     if listed is None or not all(map(callable, listed)):
         raise TypeError(f"constraints must be a list of functions, got {functions!r:.80}")
-    return Constraints(listed, sign) if listed else None
+    return Constraints(listed, sign)
 
 
 def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) -> Result[X]:
@@ -113,13 +122,14 @@ def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) 
     results = session.results
     if not keep_order:
         results.tell_held()
-    results.save()
+    results.finish()
     # Results that are in before their turn count here, but a resumed run must tell them in turn.
-    results.close()
     results.tell_held()
     try:
         result = session.optimizer.result()
     except NoResult:
+        if isinstance(cause, StoppedError) and cause.__cause__:
+            raise cause.__cause__ from None
         raise cause from cause.__cause__
     if isinstance(cause, BrokenExecutor):
         warnings.warn(f"the run is unfinished, since {cause}", RuntimeWarning, stacklevel=5)

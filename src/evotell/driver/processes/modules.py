@@ -34,7 +34,12 @@ def used_by(value: object) -> list[ModuleType]:
             names = [value.__name__]
         case FunctionType():
             imports = value.__code__.co_names
-            members = [f"{package}.{name}" for package in imports if package in sys.modules for name in imports]
+            members = [
+                f"{package}.{name}"
+                for package in imports
+                if package in sys.modules
+                for name in imports
+            ]
             names = [value.__module__, *imports, *members]
         case type():
             names = [value.__module__]
@@ -47,7 +52,9 @@ def used_by(value: object) -> list[ModuleType]:
 def can_be_imported(name: str) -> bool:
     """Whether a new process would find a module by its name. The script is not found."""
     package = name.partition(".")[0]
-    return package != "__main__" and any(finder.find_spec(package, None) for finder in sys.meta_path)
+    return package != "__main__" and any(
+        finder.find_spec(package, None) for finder in sys.meta_path
+    )
 
 
 def variables(module: ModuleType) -> Iterator[tuple[Place, object]]:

@@ -125,7 +125,7 @@ class _Packer(cloudpickle.Pickler):
         return script.Global.named(name)
 
     @override
-    def reducer_override(self, obj: object, /) -> tuple[object, ...]:
+    def reducer_override(self, obj: object, /) -> object:
         for module in modules.used_by(obj):
             if modules.can_be_imported(module.__name__):
                 self.modules[module.__name__] = module
@@ -153,7 +153,7 @@ class _Sealer(cloudpickle.Pickler):
     keys: Mapping[int, str]
 
     @override
-    def reducer_override(self, obj: object, /) -> tuple[object, ...]:
+    def reducer_override(self, obj: object, /) -> object:
         key = self.keys.get(id(obj))
         return super().reducer_override(obj) if key is None else (_class, (key,))
 
@@ -194,7 +194,9 @@ def _module_values(used: dict[str, ModuleType]) -> dict[modules.Place, bytes]:
     return values
 
 
-def _unpack(surroundings: _Surroundings, content: bytes, values: dict[modules.Place, bytes]) -> object:
+def _unpack(
+    surroundings: _Surroundings, content: bytes, values: dict[modules.Place, bytes]
+) -> object:
     surroundings.enter()
     value, _, classes = _Unpacker(BytesIO(content)).load()
     _CLASSES.update(classes)

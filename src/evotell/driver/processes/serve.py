@@ -54,7 +54,9 @@ def as_child(messages: Pipe, function: Function, prepare: Callable[[], object]) 
         _serve(messages, parent.join, load)
 
 
-def _serve(messages: Pipe, await_parent: Callable[[], object], load: Callable[[], Function]) -> None:
+def _serve(
+    messages: Pipe, await_parent: Callable[[], object], load: Callable[[], Function]
+) -> None:
     family.found()
     threading.Thread(target=_end_after, args=(await_parent,), daemon=True).start()
     reply: object = None

@@ -22,5 +22,5 @@ def _engine(fields: Fields) -> None:
 FROM_1: dict[str, Upgrade] = {
     "Engine": _engine,
     "History": dict,  # the engine makes today's from it
-    "Saved": lambda fields: fields.update(begun_in=1),
+    "Saved": lambda fields: fields.update(begun_in=1, probes=None, command=None, lent={}),
 }

@@ -1,0 +1,131 @@
+"""Reading what a program printed: its value, or else why it failed."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+lazy import ast
+
+_NUMBER = re.compile(
+    r"(?P<digits>[-+]?(?:\d+\.?\d*|\.\d+))(?:[edq](?P<exponent>[-+]?\d+))?"
+    r"|(?P<fortran>[-+]?\d?\.\d+)(?P<long>[-+]\d{3})"  # past 99, the exponent takes the E's place
+    r"|(?P<word>[-+]?(?:inf|infinity|nan))"
+    r"|(?P<missing>na|-?nan\(ind\)|\*+)",  # in R, on Windows, and where a Fortran field overflows
+    re.IGNORECASE,
+)
+_WRAPPED = re.compile(
+    r"\[1\] +(.*)"  # R
+    r"|\[(.*)\]"
+    r'|"(.*)"'
+    r"|(?:np\.float\d+|array|tensor)\(([^,]*)(?:, \w+=.*)?\)",
+    re.IGNORECASE,
+)
+_LABELLED = re.compile(r"(?P<label>[^\W\d][\w ()./^-]{0,60}?)\s*[=:]\s*(?P<rest>[^=:]+)")
+_VALUE_LABEL = re.compile(
+    r"(?:^|[ _])(?:cost|f|f\(x\)|fitness|loss|misfit|objective|result|r?mse|score|value)$"
+)
+_OTHER_LABEL = re.compile(
+    r"time|elapsed|took|duration|seconds|step|iter|epoch|seed|code|status|line|warning|violation"
+)
+_DIVERGED = re.compile(r"diverge|(?:not?|n't|failed to) converge", re.IGNORECASE)
+_ERROR = re.compile(r"\S*(?:Error|Exception)\b|ERROR|Fortran runtime error")
+
+
+class CommandError(Exception):
+    """The program gave no value."""
+
+
+class OutputError(CommandError, TypeError):
+    """The program ran, but its answer cannot be read. Like any TypeError, that is a mistake."""
+
+
+def answer(lines: Sequence[str]) -> tuple[float | None, float]:
+    """The value, if the point was evaluated, and the violation.
+
+    Raises:
+        CommandError: If the last line does not give them, naming the cause.
+    """
+    if not lines:
+        raise OutputError("its last line should be a number, but it printed nothing")
+    line = lines[-1]
+    try:
+        return _record(line) if line.startswith("{") else (_value(lines), 0.0)
+    except ValueError as cause:
+        if _DIVERGED.search(line):
+            raise CommandError(f"{line:.200}") from None
+        raise OutputError(
+            'its last line should be a number, or JSON with "value" and "violation", '
+            f"got {line!r:.200}: {cause}"
+        ) from None
+
+
+def complaint(lines: Sequence[str]) -> Sequence[str]:
+    """The line that best says why a program failed, if there is any. R and Node print on."""
+    return ([line for line in lines if _ERROR.match(line)] or lines)[-1:]
+
+
+def _value(lines: Sequence[str]) -> float:
+    label, text = _split(lines[-1])
+    if (number := _number(text)) is None:
+        if re.fullmatch(r"[-+]?[\d.]+,\d+(?:[eE][-+]?\d+)?", text):
+            raise ValueError("a comma is ambiguous, so print a decimal point and no separators")
+        several = len(re.findall(r"(?<![\w.])\.?\d[\w.+-]*", text)) > 1
+        raise ValueError(f"it has {'several numbers' if several else 'no number on its own'}")
+    if label and not _VALUE_LABEL.search(label):
+        rivals = [name for name, rest in map(_split, lines[-2:-1]) if _number(rest) is not None]
+        if _OTHER_LABEL.search(label) or rivals not in ([], [label]):
+            raise ValueError(f"`{label}` may not be the value, so print that last and alone")
+    return number
+
+
+def _split(line: str) -> tuple[str, str]:
+    """A line's label, which may be empty, and the rest."""
+    labelled = _LABELLED.fullmatch(line := _unwrapped(line))
+    return (labelled["label"].lower(), _unwrapped(labelled["rest"])) if labelled else ("", line)
+
+
+def _unwrapped(text: str) -> str:
+    while wrapped := _WRAPPED.fullmatch(text := text.strip()):
+        text = wrapped[wrapped.lastindex or 0]
+    return text
+
+
+def _number(text: str) -> float | None:
+    if (match := _NUMBER.fullmatch(text.replace("−", "-"))) is None:
+        return None
+    if digits := match["digits"] or match["fortran"]:
+        return float(f"{digits}e{match['exponent'] or match['long'] or 0}")
+    return float(match["word"]) if match["word"] else math.nan
+
+
+def _record(line: str) -> tuple[float | None, float]:
+    fields = _mapping(line)
+    for key in fields.keys() - {"value", "violation"}:
+        if "violation" not in fields and get_close_matches(str(key).lower(), ["violation"], 1, 0.8):
+            raise ValueError(f'"{key}" would be ignored, so write "violation"')
+    violation = _field(fields, "violation") if "violation" in fields else 0.0
+    if fields.get("value") is None and violation > 0:
+        return None, violation
+    if "value" not in fields:
+        raise ValueError('it has no "value"')
+    return _field(fields, "value"), violation
+
+
+def _mapping(line: str) -> dict[object, object]:
+    """A JSON object, or a dict as Python prints it."""
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(fields := parse(line), dict):
+                return fields
+    raise ValueError("it is not valid JSON")
+
+
+def _field(fields: dict[object, object], key: str) -> float:
+    match fields[key]:
+        case None | [None] if key == "value":  # how JavaScript and R write NaN
+            return math.nan
+        case [member] | member if (number := _number(str(member))) is not None:
+            return number
+    raise ValueError(f'its "{key}" is not a number')

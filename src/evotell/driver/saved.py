@@ -1,0 +1,70 @@
+"""A run without its space: what a checkpoint holds."""
+
+from collections.abc import Container, Sequence
+
+import attrs
+import numpy as np
+
+from evotell.core.arrays import Floats, Rows
+from evotell.core.domain import Domain
+from evotell.core.ordering import Population, Score
+from evotell.core.state import state
+from evotell.driver import inputs
+from evotell.driver.engine import Engine
+from evotell.driver.outcome import Outcome
+
+
+@state
+class Saved:
+    """An engine, and what ties it to the user's problem."""
+
+    engine: Engine[Domain]
+    sign: float
+    run: int
+    """Tells its candidates from those of other runs, and fixes their seeds."""
+    begun_in: int
+    """The format in which the run was first stored."""
+    probes: tuple[Rows, Floats] | None = None
+    """Some points and the constraints' values there, once `minimize` has had the run."""
+    command: tuple[str, ...] | None = None
+    """The program that `evotell run` had its results from."""
+    lent: dict[int, bytes] = attrs.field(factory=dict[int, bytes])
+    """The rows that `evotell ask` has handed out. A run may evaluate them before they are told."""
+
+    def open_rows(self) -> dict[int, bytes]:
+        """The rows of the candidates that are out."""
+        return {identity: row.tobytes() for identity, row in self.engine.ledger.open()}
+
+    def tell(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
+        """Take the outcomes of candidates that are out."""
+        if len(ids) > 1 and not any(failure for _, _, failure in outcomes):
+            values, violations, _ = zip(*outcomes, strict=True)
+            broken = violations if any(violations) else None
+            self.engine.tell(ids, inputs.as_scores(values, broken, len(ids), self.sign))
+            return
+        for identity, outcome in zip(ids, outcomes, strict=True):
+            self.engine.tell_one(identity, self._score(outcome))
+            self._remember(outcome)
+
+    def adopt(self, identity: int, row: bytes, outcome: Outcome) -> None:
+        """Count a result that was paid for under an id whose point is not known here."""
+        self.engine.adopt(identity, self._row(row), self._score(outcome))
+        self._remember(outcome)
+
+    def receive(self, identity: int, row: bytes, outcome: Outcome, taken: Container[int]) -> None:
+        """Take a lent candidate's result: as one from elsewhere, if a run has taken it over."""
+        if identity not in taken and self.open_rows().get(identity) == row:
+            self.tell([identity], [outcome])
+        else:
+            self.engine.learn(Population.single(self._row(row), self._score(outcome)))
+        self.lent.pop(identity, None)
+
+    def _row(self, row: bytes) -> Rows:
+        return np.frombuffer(row, self.engine.known.rows.dtype).copy()
+
+    def _score(self, outcome: Outcome) -> Score:
+        return inputs.as_score(outcome[0], outcome[1], self.sign)
+
+    def _remember(self, outcome: Outcome) -> None:
+        if failure := outcome[2]:
+            self.engine.tally.remember(failure.message, 1)
