@@ -26,7 +26,8 @@ _NAMES = (
 )
 _PHRASES = (
     # The ValueErrors of numpy, pydantic and unpacking.
-    "(array|destination) is read-only|is frozen|values to unpack|could not (be )?broadcast",
+    "(array|destination) is read-only|(Instance|Field) is frozen",
+    "values to unpack|could not (be )?broadcast",
     "truth value of an? .* is ambiguous|mismatch in its core dimension|shapes .* not aligned",
     "cannot reshape array|setting an array element with a sequence",
     # R, Fortran and shells.

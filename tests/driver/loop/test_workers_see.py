@@ -34,17 +34,23 @@ def python(folder, code, how="file"):
 @pytest.mark.parametrize("how", ["file", "-c", "stdin"])
 def test_a_script_with_no_guard_sends_its_globals_and_its_models(tmp_path, how):
     code = """
-        import dataclasses, enum, functools, os
+        import enum, functools
+        from typing import Annotated
+        lazy import math
+        import os
         from pydantic import BaseModel, Field
+        type Unit = Annotated[float, Field(ge=0, le=1)]
+        NONE = sentinel('NONE')
         class Mode(enum.Enum):
             A, B = 1, 2
         class Model(BaseModel):
-            x: float = Field(ge=0, le=1)
+            x: Unit
             mode: Mode
         @functools.cache
         def level():
             return LEVEL
-        def f(m):
+        def f(m: OnlyForTypeCheckers, mark=NONE):
+            assert mark is NONE and math.isfinite(m.x)
             assert isinstance(m, Model) and m.mode in (Mode.A, Mode.B)
             return level() + int(os.environ["CASE"])
         for LEVEL, os.environ["CASE"] in [(10, "1"), (20, "2")]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, reduce
 from importlib import import_module
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType, LazyImportType, ModuleType
 
 import attrs
 
@@ -60,7 +60,7 @@ def can_be_imported(name: str) -> bool:
 def variables(module: ModuleType) -> Iterator[tuple[Place, object]]:
     """The globals of a module, and the data of its classes."""
     for name, value in list(vars(module).items()):
-        if name.startswith("__") or not name.isidentifier():
+        if name.startswith("__") or not name.isidentifier() or isinstance(value, LazyImportType):
             continue
         yield Place(module.__name__, (name,)), value
         if isinstance(value, type) and value.__module__ == module.__name__:

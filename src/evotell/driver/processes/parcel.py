@@ -10,25 +10,23 @@ import pickle
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from functools import lru_cache, partial
+from functools import partial
 from io import BytesIO
 from pathlib import Path
-from types import ModuleType
-from typing import IO, cast, override
+from types import FunctionType, ModuleType
+from typing import IO, override
 from weakref import WeakValueDictionary
 
 import attrs
 import cloudpickle
 import numpy as np
 
-from evotell.driver.processes import modules, script
+from evotell.driver.processes import by_value, modules, script
 
 _CLASSES: WeakValueDictionary[str, type] = WeakValueDictionary()
 """Those that have travelled by value, under keys that both sides know."""
 _UNPACKED: list[type] = []
 """Keeps those of the latest parcel alive, since only its later messages may use them."""
-_CACHED = type(lru_cache(abs))
-_LOCALS = "__pydantic_parent_namespace__"
 
 
 class Parcel:
@@ -44,12 +42,7 @@ class Parcel:
 
     def __init__(self, value: object, sample: object = None) -> None:
         script.check_not_importing()
-        try:
-            packer = _Packer()
-            content = packer.pack((value, sample, packer.classes))
-        except pickle.PicklingError:
-            packer = _Packer(script.globals_that(_is_unpicklable))
-            content = packer.pack((value, sample, packer.classes))
+        packer, content = _packed(value, sample)
         if packer.left_behind:
             logging.getLogger("evotell").warning(
                 "%s cannot be pickled, so each worker gets its own by importing the script. "
@@ -132,14 +125,13 @@ class _Packer(cloudpickle.Pickler):
             elif module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 self._undo.callback(cloudpickle.unregister_pickle_by_value, module)
-        if isinstance(obj, _CACHED) and not modules.can_be_imported(obj.__module__):
-            settings = obj.cache_parameters()
-            return _recache, (obj.__wrapped__, settings["maxsize"], settings["typed"])
-        reduction = super().reducer_override(obj)
+        if isinstance(obj, FunctionType):
+            with by_value.readable_annotations(obj):
+                return super().reducer_override(obj)
+        reduction = by_value.reduction(obj) or super().reducer_override(obj)
         if isinstance(obj, type) and isinstance(reduction, tuple) and len(reduction) > 2:
             self.classes[os.urandom(8).hex()] = obj
-            # A pydantic model holds on to every local variable of the function that defined it.
-            cast("tuple[dict[str, object], object]", reduction[2])[0].pop(_LOCALS, None)
+            by_value.drop_locals(reduction)
         return reduction
 
 
@@ -169,8 +161,22 @@ def _class(key: str) -> type:
     return _CLASSES[key]
 
 
-def _recache(function: Callable[..., object], size: int | None, typed: bool) -> object:
-    return lru_cache(size, typed)(function)
+def _packed(value: object, sample: object) -> tuple[_Packer, bytes]:
+    """Pickle with as little as possible left for the workers to import from the script."""
+
+    def attempt(stay: Mapping[int, str]) -> tuple[_Packer, bytes]:
+        packer = _Packer(stay)
+        return packer, packer.pack((value, sample, packer.classes))
+
+    with suppress(pickle.PicklingError):
+        return attempt({})
+    with suppress(pickle.PicklingError):
+        return attempt(script.globals_that(lambda v: not _is_code(v) and _is_unpicklable(v)))
+    return attempt(script.globals_that(_is_unpicklable))
+
+
+def _is_code(value: object) -> bool:
+    return isinstance(value, FunctionType | type)
 
 
 def _is_unpicklable(value: object) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType
 lazy import runpy
 
 import attrs
@@ -42,14 +42,14 @@ class Global:
 
 
 def globals_that(condition: Callable[[object], bool]) -> dict[int, str]:
-    """The names of some of the script's data, by their ids. With no file to import, none."""
+    """The names of some of the script's globals, by their ids. With no file to import, none."""
     members = vars(sys.modules["__main__"])
     if not Path(members.get("__file__", "")).is_file():
         return {}
     return {
         id(value): name
         for name, value in list(members.items())
-        if not isinstance(value, FunctionType | ModuleType | type) and condition(value)
+        if _is_at_home(name, value) and condition(value)
     }
 
 
@@ -60,6 +60,11 @@ def check_not_importing() -> None:
             "the function uses a global that cannot be pickled, so workers import the script: "
             'start the run under `if __name__ == "__main__":`'
         )
+
+
+def _is_at_home(name: str, value: object) -> bool:
+    """Under another name, a function may be a choice that the import would make otherwise."""
+    return not isinstance(value, FunctionType) or value.__name__ == name
 
 
 @cache
