@@ -11,6 +11,7 @@ PROGRAM = """\
 from typing import Annotated, assert_type
 
 import numpy as np
+import polars as pl
 from pydantic import BaseModel, Field
 
 import evotell as et
@@ -51,6 +52,13 @@ named = et.Optimizer(et.Params(Knobs), seed=1)
 assert_type(named.ask()[0].x, Knobs)
 assert_type(et.minimize(loss, et.Params(Knobs), seed=1).x, Knobs)
 assert_type(et.maximize(loss, et.Params(Knobs), et.DE(), seed=1).x.rate, float)
+assert_type(et.minimize(loss, et.Params(Knobs), seed=1, guess={"rate": 1}).x, Knobs)
+assert_type(et.Optimizer(et.Params(Knobs), seed=1, known=[({"rate": 1}, 2)]).result().x, Knobs)
+assert_type(et.Optimizer(box, seed=1, known=opt.result().history).result().x, Reals)
+assert_type(et.Optimizer(box, seed=1, known=pl.DataFrame()).result().x, Reals)
+assert_type(et.minimize(lambda x: x[:1], box, seed=1).x, Reals)
+opt.tell(batch[0], np.ones(1), violation=[0.0])
+opt.tell(batch, np.ones((len(batch), 1)))
 
 
 
@@ -74,6 +82,7 @@ et.Optimizer(tsp.space, et.IPOP(inner=et.BIPOP(inner=et.CMAES())), seed=1)  # wr
 et.Optimizer(et.Bits(8), et.Annealing(), seed=1)  # wrong
 opt.tell(batch[0], "1.0")  # wrong
 opt.tell(tours.ask()[0], 1.0)  # wrong
+et.Optimizer(et.Params(Knobs), seed=1, guess=0.5)  # wrong
 et.CMAES(step_sise=0.1)  # wrong
 et.minimize(loss, box, seed=1)  # wrong
 et.minimize(loss, et.Params(Knobs), seed=1, budjet=5)  # wrong

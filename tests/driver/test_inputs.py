@@ -38,7 +38,7 @@ class Awkward(BaseModel):
         return 2 * self.value
 
 
-NAMED = {n: s for n, s in SPACES.items() if n != "trees"} | {"awkward": et.Params(Awkward)}
+NAMED = SPACES | {"awkward": et.Params(Awkward)}
 WRAPS = [lambda v: [v], lambda v: (v,), np.atleast_1d, np.atleast_2d, lambda v: pd.Series([v])]
 
 
@@ -95,7 +95,7 @@ def test_the_keys_of_a_mapping_are_never_taken_for_values(mapping):
 @pytest.mark.parametrize("name", NAMED)
 def test_a_history_serves_as_known(name, form):
     space = NAMED[name]
-    opt, f = et.Optimizer(space, et.GA(), seed=1), bowl(space)
+    opt, f = et.Optimizer(space, seed=1), bowl(space)
     batch = opt.ask(12)
     values = [math.nan, *(f(c.x) + 1e-6 * c.id for c in batch[1:])]
     opt.tell(batch, values, violation=[c.id % 2 for c in batch])

@@ -100,6 +100,7 @@ def test_every_class_is_in_a_stored_checkpoint(folder):
     assert listed(folder)["state"].keys() - stored <= NEVER_STORED
 
 
+@pytest.mark.filterwarnings("ignore:the stored run began when:RuntimeWarning")
 @pytest.mark.parametrize("path", CHECKPOINTS, ids=named)
 def test_a_checkpoint_opens_whole_and_runs_to_its_end(path, tmp_path):
     assert_opens_whole_and_ends(path, tmp_path)

@@ -1,6 +1,6 @@
 """The loop, for those who do not need their own."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import (
     Literal,
@@ -19,13 +19,12 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver.history import Keep
-from evotell.driver.inputs import Known
-from evotell.driver.optimizer import Number
+from evotell.driver.inputs import Known, OneNumber
 from evotell.driver.outcome import Constrained
 from evotell.driver.result import Result
 lazy from evotell.driver.loop.solve import solve
 
-type Value = Number | Constrained
+type Value = OneNumber | Constrained
 
 
 class Options[X](TypedDict, total=False):
@@ -34,10 +33,10 @@ class Options[X](TypedDict, total=False):
     seed: Required[int | np.random.SeedSequence]
     budget: int | None
     target: float | None
-    guess: X | None
+    guess: X | Mapping[str, object] | None
     known: Known[X]
     history: Keep
-    constraints: Iterable[Callable[[X], Number]]
+    constraints: Iterable[Callable[[X], OneNumber]]
     executor: Executor | None
     workers: int | None
     timeout: float | None
@@ -69,7 +68,7 @@ def minimize[X, D: Domain](
 ) -> Result[X]: ...
 @overload
 def minimize[ScalarT: np.generic, D: Domain](
-    f: Callable[[Matrix[ScalarT]], Iterable[Number]],
+    f: Callable[[Matrix[ScalarT]], Iterable[OneNumber]],
     space: Space[D, Vector[ScalarT]],
     strategy: Strategy[D] | None = None,
     *,
@@ -79,7 +78,7 @@ def minimize[ScalarT: np.generic, D: Domain](
 ) -> Result[Vector[ScalarT]]: ...
 @overload
 def minimize[ScalarT: np.generic, D: Domain](
-    f: Callable[[Matrix[ScalarT], Sequence[int]], Iterable[Number]],
+    f: Callable[[Matrix[ScalarT], Sequence[int]], Iterable[OneNumber]],
     space: Space[D, Vector[ScalarT]],
     strategy: Strategy[D] | None = None,
     *,

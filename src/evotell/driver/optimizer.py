@@ -21,13 +21,13 @@ from evotell.driver import checkpoint, inputs
 from evotell.driver.batch import Batch, Candidate
 from evotell.driver.engine import Engine
 from evotell.driver.history import History, Keep
+from evotell.driver.inputs import OneNumber
 from evotell.driver.result import Result, result_of
 from evotell.driver.saved import Saved
 from evotell.driver.tally import Tally
 lazy from evotell.driver import journal
 lazy from evotell.driver.recovery import recover
 
-type Number = float | np.floating | np.integer
 type Handle[X] = Candidate[X] | int
 """A candidate, or its id."""
 
@@ -59,8 +59,8 @@ class Optimizer[X]:
         target: A value at which the run ends, once a feasible point is at least as good.
         maximize: Whether higher values are better.
         guess: A point to evaluate first, and to start from.
-        known: Earlier results to start from, as (x, value) or (x, value, violation). They are not
-            evaluated again and cost no budget, and one of them can be the best.
+        known: Earlier results to start from, as (x, value), (x, value, violation) or a table such
+            as a history. They are not evaluated again and cost no budget, and one can be the best.
         history: Whether `result().history` lists every evaluation, or every improvement. By
             default it has the improvements and the latest evaluations, in bounded memory.
 
@@ -78,7 +78,7 @@ class Optimizer[X]:
         budget: int | None = None,
         target: float | None = None,
         maximize: bool = False,
-        guess: X | None = None,
+        guess: inputs.Given[X] | None = None,
         known: inputs.Known[X] = (),
         history: Keep = False,
     ) -> None:
@@ -176,16 +176,16 @@ class Optimizer[X]:
 
     @overload
     def tell(
-        self, told: Handle[X], value: Number, /, *, violation: Number | None = None
+        self, told: Handle[X], value: OneNumber, /, *, violation: OneNumber | None = None
     ) -> None: ...
     @overload
     def tell(
         self,
         told: Iterable[Handle[X]],
-        values: Iterable[Number],
+        values: Iterable[OneNumber],
         /,
         *,
-        violation: Iterable[Number] | None = None,
+        violation: Iterable[OneNumber] | None = None,
     ) -> None: ...
     def tell(self, told: object, values: object, /, *, violation: object = None) -> None:
         """Report the value of a candidate, or the values of a batch or of any candidates.

@@ -33,12 +33,14 @@ class Recheck(Search[None]):
         return Proposal(self.best.rows.repeat(_REPEATS, axis=0), None)
 
     def tell(self, scored: Scored[None], /) -> None:
-        """Compare the values. A failure says nothing."""
+        """Compare the values. A failure says nothing, so one must succeed."""
         value = self.best.scores.at(0).value
         repeats = scored.scores[~scored.scores.failed]
         tolerance = max(self.tolerance, 16 * math.ulp(value))
         same = all(abs(repeat - value) <= tolerance for repeat in repeats.values.tolist())
-        self.reason = Reason.AGREED if same and repeats.usable.all() else Reason.UNDECIDED
+        self.reason = (
+            Reason.AGREED if same and repeats.usable.all() and len(repeats) else Reason.UNDECIDED
+        )
 
     def population(self) -> Population:
         """The point."""

@@ -93,7 +93,7 @@ class Result(Generic[X_co]):
     standard_error: float | None = attrs.field(repr=False)
     """Of `f`, where that is an estimate."""
     errors: Mapping[str, int] = attrs.field(repr=False)
-    """The failures' messages, and how often each came. The first hundred kinds are kept."""
+    """The failures' messages, and how often each came. Past a hundred, alike ones are merged."""
     runs: tuple[Run, ...] = attrs.field(repr=False)
     """What the outermost controller ran. The last thousand are kept."""
     coalescence: Coalescence[X_co] | None = attrs.field(repr=False)

@@ -118,7 +118,7 @@ class Constraints[X]:
 
     def _excess(self, index: int, x: X) -> float:
         excess = self.functions[index](x)
-        if isinstance(excess, bool | np.bool_):
+        if type(excess) is not float and np.asarray(excess).dtype == np.bool_:
             raise TypeError(
                 f"constraint {index} returned a bool: return a number that is at most 0 "
                 "where it holds, such as a - b for a <= b"

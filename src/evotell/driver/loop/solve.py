@@ -39,7 +39,7 @@ def solve[D: Domain, X](
     seed: int | np.random.SeedSequence,
     budget: int | None = None,
     target: float | None = None,
-    guess: X | None = None,
+    guess: inputs.Given[X] | None = None,
     known: inputs.Known[X] = (),
     history: Keep = False,
     constraints: Iterable[Callable[[X], object]] = (),
