@@ -90,7 +90,7 @@ def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
             runs=runs,
             first=Chain(stages=(*local, onward)),
             scouts=(Chain(stages=local), CMAES()),
-            challenger=Kick(inner=QuasiNewton()) if domain.continuous else None,
+            challenger=Kick(inner=QuasiNewton() if domain.continuous else CMAES()),
         )
     rough, hop = CMAES(step_size=_STEP_SIZE, tolerance=0.025), Hop(inner=QuasiNewton())
     return Portfolio(

@@ -29,19 +29,19 @@ class Kick(Controller[Cube]):
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run. With no known point, it is the inner strategy's own."""
         if len(setup.known):
-            move = _move(setup.known.rows[:_LEADERS], stream.child(0)) * ~domain.unordered
+            move = _move(setup.known.rows[:_LEADERS], setup.scale, stream.child(0)) * ~domain.unordered
             row = 1 - np.abs(1 - np.abs(setup.known.rows[0] + move))  # mirrored at the bounds
             known = Population.single(domain.snap(row.clip(0, 1)), FAILED)
-            scale = setup.scale * max(float(np.abs(move).max(initial=0)), _SHORTEST)
+            scale = max(float(np.abs(move).max(initial=0)), setup.scale * _SHORTEST)
             setup = attrs.evolve(setup, known=known, scale=scale)
         return self.inner.start(domain, setup, stream.child(1))
 
 
-def _move(leaders: Rows, stream: Stream) -> Floats:
+def _move(leaders: Rows, scale: float, stream: Stream) -> Floats:
     random = stream.generator()
     if len(leaders) > 2 and random.random() < _BY_DIFFERENCE:
         first, second = random.choice(len(leaders), 2, replace=False)
         difference: Floats = leaders[first] - leaders[second]
         return difference
     deviation: float = _SHORTEST * (_LONGEST / _SHORTEST) ** random.random()
-    return random.normal(0, deviation, len(leaders[0]))
+    return random.normal(0, scale * deviation, len(leaders[0]))

@@ -38,9 +38,8 @@ class Recheck(Search[None]):
         repeats = scored.scores[~scored.scores.failed]
         tolerance = max(self.tolerance, 16 * math.ulp(value))
         same = all(abs(repeat - value) <= tolerance for repeat in repeats.values.tolist())
-        self.reason = (
-            Reason.AGREED if same and repeats.usable.all() and len(repeats) else Reason.UNDECIDED
-        )
+        confirmed = same and len(repeats) and repeats.usable.all()
+        self.reason = Reason.AGREED if confirmed else Reason.UNDECIDED
 
     def population(self) -> Population:
         """The point."""

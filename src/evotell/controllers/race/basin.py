@@ -5,7 +5,7 @@ import math
 import attrs
 import numpy as np
 
-from evotell.core.arrays import Floats, Rows
+from evotell.core.arrays import Floats, Mask, Rows
 from evotell.core.child import Child
 from evotell.core.ordering import Population, Score
 from evotell.core.reason import Reason
@@ -16,6 +16,12 @@ from evotell.spaces.cube import Cube
 
 _RADII = 0.01 / 4.0 ** np.arange(12, -1, -1)  # shares of the ranges, from under a billionth
 _HALVINGS = 30
+_MANY_LEVELS = 1000
+
+
+def fine_axes(domain: Cube) -> Mask:
+    """The variables that are real, or as good as."""
+    return (domain.levels == 0) | ((domain.levels > _MANY_LEVELS) & ~domain.unordered)
 
 
 def rounding(value: float) -> float:
@@ -32,37 +38,46 @@ class Basin:
     """How much the value changes within a billionth of the ranges."""
     radius: float = 0.0
     """How far it rises as one smooth bowl does, as a share of the ranges."""
+    lines: int = 0
+    """How many were looked along."""
+
+    @property
+    def rippled(self) -> bool:
+        """Whether other optima may lie within a hundredth of the ranges."""
+        return self.lines > 0 and self.radius < _RADII.item(-1)
 
 
 @state
 class Survey(Search[None]):
-    """Evaluates two opposite rays from an optimum, at distances that grow fourfold."""
+    """Evaluates random lines through an optimum, at distances that grow fourfold."""
 
     domain: Cube
     centre: Population
+    lines: int
     basin: Basin | None = None
 
     @staticmethod
-    def of(domain: Cube, centre: Population) -> Child:
-        """A run that moves the reals of a point."""
-        return Child(Survey(domain, centre), "Survey", 2 * len(_RADII), patience=None)
+    def of(domain: Cube, centre: Population, lines: int) -> Child:
+        """A run that moves the fine variables of a point."""
+        return Child(Survey(domain, centre, lines), "Survey", len(_RADII), patience=None)
 
     def ask(self, stream: Stream, /) -> Proposal[None]:
-        """The rays, mirrored at the bounds."""
-        way = (stream.uniform(self.domain.width) - 0.5) * (self.domain.levels == 0)
-        moves = np.outer([_RADII, -_RADII], way / np.abs(way).max())
+        """Two opposite rays for each line, mirrored at the bounds."""
+        ways = (stream.uniform((self.lines, self.domain.width)) - 0.5) * fine_axes(self.domain)
+        ways /= np.abs(ways).max(axis=1, keepdims=True)
+        moves = (np.concatenate([ways, -ways])[:, None] * _RADII[:, None]).reshape(-1, len(ways.T))
         return Proposal(self.domain.snap(1 - np.abs(1 - np.abs(self.centre.rows + moves))), None)
 
     @np.errstate(all="ignore")
     def tell(self, scored: Scored[None], /) -> None:
         """Measure the basin."""
         value, scores = self.centre.scores.at(0).value, scored.scores
-        rays = np.where(scores.usable, scores.values - value, np.inf).reshape(2, -1)
+        rays = np.where(scores.usable, scores.values - value, np.inf).reshape(-1, len(_RADII))
         nearest, top = np.abs(rays[:, 0]).min().item(), np.abs(rays[:, -1]).min().item()
         # Where it changes as much nearby as further off, that is noise or a wall.
         precision = min(nearest, 1e-4 * top) if top > 16 * nearest else 0.0
         floor = 4 * max(precision, rounding(value))
-        self.basin = Basin(precision, min(_reach(ray, floor) for ray in rays))
+        self.basin = Basin(precision, min(_reach(ray, floor) for ray in rays), self.lines)
 
     def population(self) -> Population:
         """The optimum."""
@@ -80,7 +95,7 @@ def _reach(rises: Floats, floor: float) -> float:
         if rise == math.inf:  # outside what is feasible, which the other ray may see better
             continue
         if rise < -floor or (growth is not None and rise < last * max(2, min(growth, 16) / 2)):
-            return radius / 4
+            return max(radius / 4, _RADII.item(0))
         # The first rise that shows may be a single step of a rounded output.
         growth = growth if rise <= floor else min(rise / last, 16) if growth is not None else 0
         last = rise
@@ -94,6 +109,7 @@ class Edges(Search[None]):
     A parameter that has no effect over most of its range often has its best value at that edge.
     """
 
+    domain: Cube
     point: Rows
     bound: Score
     """A score that is worse than this is outside."""
@@ -105,15 +121,15 @@ class Edges(Search[None]):
     @staticmethod
     def of(domain: Cube, point: Rows, bound: Score) -> Child:
         """A run towards both bounds of each real."""
-        axes = np.flatnonzero(domain.levels == 0).repeat(2)
-        search = Edges(point, bound, axes, point[axes], np.arange(len(axes)) % 2.0)
+        axes = np.flatnonzero(fine_axes(domain)).repeat(2)
+        search = Edges(domain, point, bound, axes, point[axes], np.arange(len(axes)) % 2.0)
         return Child(search, "Edges", len(axes), patience=None)
 
     def ask(self, stream: Stream, /) -> Proposal[None]:
         """A point on each axis that has an edge to find."""
         rows = np.tile(self.point, (len(self.axes), 1))
         rows[np.arange(len(rows)), self.axes] = self._places()
-        return Proposal(rows, None)
+        return Proposal(self.domain.snap(rows), None)
 
     def tell(self, scored: Scored[None], /) -> None:
         """Narrow each bracket. Where nothing changes even half way, the bound is tried next."""

@@ -42,6 +42,8 @@ class Lane[D: Domain]:
         least, most = _PACED
         return min(max(_AMPLE * domain.moves / budget, least), most) if budget else least
 
-    def cost(self) -> float:
-        """What it has had. A side run is paid for in advance, so as not to hold up the others."""
-        return self.spent + (self.role != "main") * _GENERATIONS * self.size
+    def cost(self, turn: int) -> float:
+        """What it has had. Most runs are paid for in advance, so as not to hold up the first."""
+        if self.role != "main":
+            return self.spent + _GENERATIONS * self.size
+        return self.spent + turn * self.strategy.paced

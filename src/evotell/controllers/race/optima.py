@@ -1,6 +1,7 @@
 """Where independent runs ended, and how many of them vote for the best."""
 
 import math
+from collections import defaultdict
 from operator import attrgetter
 
 import attrs
@@ -15,7 +16,8 @@ from evotell.core.state import state
 
 _OPTIMA_KEPT = 100
 _VALUES_KEPT = 512
-_FINE = 1e-3  # the least step above a plateau, as a share of the typical height
+_CREDITED = 10
+_FINE, _COARSE = 1e-4, 3e-2  # steps up from a flat optimum
 
 
 @state
@@ -67,12 +69,11 @@ class Optimum:
         precision = min(self.precision, self.basin.precision) if self.basin else 0.0
         return max(precision, rounding(self.value))
 
-    def smooth(self) -> bool:
-        """Whether values come down to it by degrees, and do not just drop onto a plateau."""
-        above = self.above
-        return len(above) > 2 and above[0] - self.value <= _FINE * (
-            above[len(above) // 2] - self.value
-        )
+    def step(self) -> float:
+        """The least step up from it, as a share of the typical height: large on a staircase."""
+        if len(above := self.above) < 3:
+            return 1.0
+        return (above[0] - self.value) / (above[len(above) // 2] - self.value)
 
 
 @state
@@ -126,9 +127,15 @@ class Optima:
         basin = self.found[0].basin if self.found else None
         return basin.radius if basin else 0.0
 
-    def credit(self, lane: int) -> float:
-        """1 for a lane that found the best optimum, plus a half for the next, and so on."""
-        return sum(0.5**rank for rank, found in enumerate(self.found[:10]) if lane in found.lanes)
+    def credits(self, live: list[tuple[Score, int]]) -> dict[int, float]:
+        """By lane: 1 for holding the best optimum or live run, a third for the next, and so on."""
+        ends = [(Score(0.0, found.value), found.lanes) for found in self.found[:_CREDITED]]
+        ranked = sorted([*ends, *((score, [lane]) for score, lane in live)])[:_CREDITED]
+        credits = defaultdict[int, float](float)
+        for rank, (_, lanes) in enumerate(ranked):
+            for lane in lanes:
+                credits[lane] = max(credits[lane], 3.0**-rank)
+        return credits
 
     def votes(self, best: Score) -> int:
         """How many runs confirm the best score that has been seen."""
@@ -137,16 +144,20 @@ class Optima:
         leader = self.found[0]
         if self.domain.cardinality < math.inf:
             return leader.runs if len(leader.above) > 2 or not leader.scattered else 1
-        sound = leader.ties > 1 and (leader.smooth() or not leader.scattered)
+        sound = leader.ties > 1 and (leader.step() < _COARSE or not leader.scattered)
         return leader.runs if sound else 1
 
     def quorum(self, runs: int) -> int:
         """How many votes a claim takes.
 
-        In a finite space values tie easily, so runs that stall alike prove less.
+        Values tie easily in a finite space and on plateaus, so runs that stall alike prove less.
         """
-        doubtful = len(self.found) > 1 or any(optimum.scattered for optimum in self.found)
-        return 3 * runs if doubtful and self.domain.cardinality < math.inf else runs
+        leader = self.found[0]
+        if self.domain.cardinality < math.inf:
+            doubtful = leader.scattered or len(self.found) > 1
+        else:
+            doubtful = leader.scattered and leader.step() > _FINE
+        return 3 * runs if doubtful else runs
 
     def bound(self) -> Score:
         """A score that is better than this belongs to a better optimum than the first."""

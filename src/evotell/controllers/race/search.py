@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import attrs
 
-from evotell.controllers.race.basin import Basin, Edges, Survey
+from evotell.controllers.race.basin import Basin, Edges, Survey, fine_axes
 from evotell.controllers.race.lanes import Lane
 from evotell.controllers.race.optima import Descent, Optima, Optimum
 from evotell.core.arrays import Floats
@@ -22,8 +22,11 @@ from evotell.spaces.cube import Cube
 
 _JOINED = "joined"
 _SCOUTS, _SCOUTING = 25, 150  # for each vote: runs, or else evaluations for each variable
-_EFFORT, _HEAD_START = 1000, 16  # times the domain's moves
-_TURN = 30  # evaluations
+_EFFORT, _TURN = 1000, 16  # times the domain's moves
+_FULL_DESCENTS = 4
+_LINES = 8  # through an optimum that two runs have reached
+_TURNS = 20  # the fewest in a budget
+_LEAD = 0
 
 
 @state
@@ -102,25 +105,24 @@ class AgreementSearch[D: Domain](Search[Ticket]):
     def _share_out(self) -> None:
         """Put first the lane that has had the least for its weight, or one that a claim lacks."""
         family, lanes = self.family, self.lanes
+        budget = family.setup.budget
+        self.turn = min(_TURN * family.domain.moves, 1 + (budget or 2**62) // _TURNS)
+        live = [(run.best, descent.lane) for run, descent in self.descents.items()]
+        credits = self.optima.credits([entry for entry in live if entry[0] < FAILED])
         weights = {
-            index: lane.weight(family.domain, family.setup.budget) + self.optima.credit(index)
+            index: lane.weight(family.domain, budget) + credits[index]
             for index, lane in enumerate(lanes)
             if lane.role != "challenger" or lane.live or self._contested()
         }
-        costs = {index: lanes[index].cost() for index in weights}
-        if not lanes[0].ends:
-            costs[0] -= self._head_start()
-        self.queue, self.turn = sorted(weights, key=lambda i: costs[i] / weights[i]), _TURN
+        if live and min(live)[0] <= self.best < FAILED:
+            weights[min(live)[1]] += _LEAD * max(weights.values())
+        self.queue = sorted(weights, key=lambda i: lanes[i].cost(self.turn) / weights[i])
         if self._has_votes() and (lacking := self._lacking()) is not None:
             self.queue.sort(key=lambda index: index != lacking)
         if (left := family.left()) is not None:
             for index, weight in weights.items():
                 for run in lanes[index].ready if lanes[index].strategy.paced else ():
                     run.replan(round(left * weight / sum(weights.values())))
-
-    def _head_start(self) -> float:
-        budget = self.family.setup.budget
-        return min(_HEAD_START * self.family.domain.moves, (budget or math.inf) / 10)
 
     def _launch(self, index: int) -> Lane[D]:
         family, lane = self.family, self.lanes[index]
@@ -135,7 +137,12 @@ class AgreementSearch[D: Domain](Search[Ticket]):
 
     def _setup(self, index: int) -> Setup:
         family, lane = self.family, self.lanes[index]
-        scale = 0.01 ** family.stream.uniform(1).item() if lane.role == "scout" else 1.0
+        scale, chance = 1.0, family.stream.uniform(1).item()
+        if lane.role == "scout":
+            scale = 0.01**chance
+        elif lane.role == "challenger" and (radius := self.optima.radius()):
+            # As often as not at one end: where the ripples are, or across the ranges.
+            scale = min(400 * radius, 1) ** min(max(2 * chance - 0.5, 0), 1)
         setup = family.fresh(max(1, round(lane.size)), scale)
         if lane.role == "main":
             lane.size = min(lane.size, setup.size + 1) * self.growth
@@ -167,14 +174,20 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             self._end_check(*self.check)
 
     def _joins(self, run: Child) -> bool:
-        """Whether the better half of a population has closed in on a best that two runs reached."""
-        domain, row, radius = self.family.domain, run.best_row, self.optima.radius()
-        if row is None or not radius or run.size == 1 or self.optima.votes(self.best) < 2:
+        """Whether a run has come to the best optimum, or has closed in on one that others reached."""
+        optima, row = self.optima, run.best_row
+        if row is None or not (radius := optima.radius()) or self.best < optima.bound():
             return False
-        if not domain.close(row, best := self.optima.found[0].row, radius):
+        domain, leader = self.family.domain, optima.found[0]
+        if not domain.close(row, leader.row, radius):
+            return False
+        if run.best <= (0, leader.value + leader.tolerance()):
+            return True
+        # Runs from one point are cheap, so several go all the way, to see what the rays missed.
+        if self.check or leader.ties < (2 if run.size > 1 else _FULL_DESCENTS):
             return False
         members = run.search.population()
-        return domain.close(members.fittest((len(members) + 1) // 2).rows, best, radius)
+        return domain.close(members.fittest((len(members) + 1) // 2).rows, leader.row, radius)
 
     def _end(self, run: Child, outcome: str) -> None:
         descent = self.descents.pop(run)
@@ -195,10 +208,11 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         if self.check or not found:
             return
         leader = found[0]
-        if not isinstance(domain, Cube) or domain.levels.all() or self.family.setup.noisy:
+        if not isinstance(domain, Cube) or not fine_axes(domain).any() or self.family.setup.noisy:
             leader.basin = Basin(precision=0.0)
-        elif leader.basin is None:
-            self.check = Survey.of(domain, self.optima.points()[:1]), leader
+        elif leader.basin is None or (leader.ties > 1 and leader.basin.lines < _LINES):
+            lines = _LINES if leader.ties > 1 else 1
+            self.check = Survey.of(domain, self.optima.points()[:1], lines), leader
         elif leader.scattered and leader is not self.bordered:
             edge = Score(0.0, leader.value + leader.tolerance())
             self.check, self.bordered = (Edges.of(domain, leader.row, edge), leader), leader
@@ -219,13 +233,16 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         """Count a point that no independent run found as an optimum, if it is the best."""
         if found and (score := found.scores.at(0)).usable:
             self.best = min(self.best, score)
-            self.optima.add(found.rows[0], Descent(-1, [score.value], witness=False))
+            follower = max(range(len(self.lanes)), key=lambda i: self.lanes[i].role == "challenger")
+            self.optima.add(found.rows[0], Descent(follower, [score.value], witness=False))
 
     def _contested(self) -> bool:
-        return len(self.optima.found) > 1
+        found = self.optima.found
+        return len(found) > 1 or any(best.basin and best.basin.rippled for best in found)
 
     def _has_votes(self) -> bool:
-        return bool(self.runs and self.optima.votes(self.best) >= self.optima.quorum(self.runs))
+        votes = self.optima.votes(self.best)
+        return bool(self.runs and votes and votes >= self.optima.quorum(self.runs))
 
     def _lacking(self) -> int | None:
         """A lane whose runs could still overturn the best, if one has not had enough of them."""

@@ -1,0 +1,1 @@
+"""How often `agreed` is right, on problems in disguise."""
