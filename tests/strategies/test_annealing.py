@@ -7,8 +7,8 @@ from scipy.optimize import linear_sum_assignment
 import evotell as et
 from evotell.core.stream import Stream
 from evotell.problems import TSP
-from evotell.strategies.annealing.adjacency import Adjacency
-from evotell.strategies.annealing.moves import KINDS, Moves
+from evotell.strategies.annealing.models import Adjacency, Placement, Precedence
+from evotell.strategies.annealing.moves import INSERTION, KINDS, REVERSAL, SWAP, Moves
 from evotell.strategies.annealing.search import Annealing
 from evotell.strategies.annealing.thermostat import Thermostat
 from evotell.testing import check_strategy
@@ -62,7 +62,6 @@ def test_it_comes_close_to_scipys_best_assignment():
         lambda x: costs[np.arange(16), x].sum(), et.Permutations(16), Annealing(), seed=1
     )
     assert result.reason == "converged"
-    assert result.evaluations <= 10 * 16**2 + 1
     assert result.f < 1.05 * best  # a random assignment is 35% worse
 
 
@@ -108,14 +107,22 @@ def test_a_small_space_is_searched_without_repeats():
 
 
 @pytest.mark.parametrize(
-    ("self_stop", "budget", "evaluations"),
-    [(False, 1300, 1300), (True, 1300, 401), (True, 1000, 1000), (False, None, 401)],
+    ("self_stop", "budget", "reason"),
+    [(False, 3000, "budget"), (True, 3000, "converged"), (False, None, "converged")],
 )
-def test_how_long_it_runs(self_stop, budget, evaluations):
+def test_how_long_it_runs(self_stop, budget, reason):
     problem = TSP(np.random.default_rng(0).random((20, 2)))
     strategy = Annealing(size=1, self_stop=self_stop)
     result = et.minimize(problem, problem.space, strategy, seed=1, budget=budget)
-    assert result.evaluations == evaluations
+    assert result.reason == reason
+
+
+def test_a_run_that_is_too_short_goes_on_until_no_swap_of_neighbours_gains():
+    times, weights = np.random.default_rng(1).uniform(1, 9, (2, 25))
+    result = et.minimize(
+        lambda x: weights[x] @ times[x].cumsum(), et.Permutations(25), Annealing(size=1), seed=1
+    )
+    assert result.x.tolist() == np.argsort(times / weights).tolist()
 
 
 def test_it_starts_from_the_best_known_order():
@@ -135,20 +142,35 @@ def test_moves_name_the_pairs_that_they_change(kind, n):
     moves = Moves.draw(kind, n, Stream.from_seed(0))
     moved = np.array([moves.apply(index, order) for index in range(len(moves))])
     inside = (moves.stretches[:, -1] != (0, n)).any(axis=1)
-    predicted = model.predict(order[moves.pairs])
+    predicted = model.predict(order, moves, slice(None))
     assert predicted[inside] == pytest.approx(problem(moved[inside]) - problem(order))
     assert (moved != order).any(axis=1).all()
 
 
-def test_the_model_learns_a_tour_from_differences():
-    problem, rng = TSP(np.random.default_rng(0).random((8, 2))), np.random.default_rng(1)
-    model, moves = Adjacency.blank(8), Moves.draw(KINDS[0], 8, Stream.from_seed(0))
-    errors = []
+COSTS = np.random.default_rng(0).random((6, 6))
+
+
+def precedences(order):
+    return np.triu(COSTS[order][:, order], 1).sum()
+
+
+@pytest.mark.parametrize(
+    ("model", "kind", "f"),
+    [
+        (Adjacency, REVERSAL, TSP(COSTS[:, :2])),
+        (Placement, SWAP, lambda order: COSTS[order, range(6)].sum()),
+        (Precedence, INSERTION, precedences),
+        (Precedence, SWAP, precedences),
+    ],
+)
+def test_a_model_learns_its_own_problem_from_differences(model, kind, f):
+    model, rng = model.blank(6), np.random.default_rng(1)
+    moves = Moves.draw(KINDS[kind], 6, Stream.from_seed(0))
     for index in range(len(moves)):
-        order = rng.permutation(8)
-        rise = problem(moves.apply(index, order)) - problem(order)
-        errors.append(abs(model.learn(order[moves.pairs[index]], rise)))
-    assert max(errors[-50:]) < 1e-6 * max(errors[:50])
+        order = rng.permutation(6)
+        model.learn(model.terms(order, moves, index), f(moves.apply(index, order)) - f(order))
+    rises = [f(moves.apply(index, order)) - f(order) for index in range(len(moves))]
+    assert model.predict(order, moves, slice(None)) == pytest.approx(rises, abs=1e-4)
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e9])

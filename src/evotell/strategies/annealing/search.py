@@ -1,7 +1,8 @@
 """Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) on orders, with nothing to tune.
 
 The schedule is one of acceptance, not of temperature: with n items, the share of moves that go
-uphill and are accepted falls geometrically from 0.6 / n to 0.6 / n².
+uphill and are accepted falls geometrically from 0.6 / n to 0.6 / n². A run of fewer than 10·n²
+evaluations has no time to recover from so much heat, and takes less in proportion.
 """
 
 import math
@@ -18,11 +19,12 @@ from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.spaces.permutations import Orders
-from evotell.strategies.annealing.adjacency import Adjacency
 from evotell.strategies.annealing.proposer import Move, Proposer
 from evotell.strategies.annealing.thermostat import Thermostat
 
 _UPHILL = 0.6
+_FULL_LENGTH = 10  # times n²
+_PATIENCE = 2  # times n², which tries most moves once
 _QUENCH = 0.98  # from here on, it only goes downhill from the best order
 _STEPS_PER_EVALUATION = 4  # at most, so that steps to known orders cannot go on for ever
 _ROUNDING = 1e-14
@@ -31,9 +33,9 @@ _ROUNDING = 1e-14
 class Annealing(Strategy[Orders]):
     """Reverses, shifts and swaps in one order, and accepts ever fewer changes for the worse.
 
-    It learns which of those moves pay and which items belong side by side, and spends its
-    evaluations accordingly. It cools over the whole budget. Without one it takes `size` times n²
-    evaluations for n items, or `size` times 200·n beyond 200 items.
+    It learns which of those moves pay, and where each item belongs, and spends its evaluations
+    accordingly. It cools over the whole budget, or without one over `size` times n² evaluations for
+    n items. It ends once 2·n² more moves gain nothing. Beyond 200 items, 200·n stands for n².
     """
 
     domains: ClassVar[Domains] = (Orders,)
@@ -43,16 +45,23 @@ class Annealing(Strategy[Orders]):
 
     def default_size(self, domain: Orders, /) -> int:
         """The length of a run, in units of n² evaluations."""
-        return 10
+        return _FULL_LENGTH
 
     def start(self, domain: Orders, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run, from the best known order if there is one."""
-        length = setup.size * domain.length * min(domain.length, 200)
+        length = setup.size * neighbours(domain)
         if setup.budget is not None and not (self.self_stop and 3 * length <= setup.budget):
             length = max(1, setup.budget)
-        search = Cooling(domain, length, Proposer(Adjacency.blank(domain.length)))
+        search = Cooling(
+            domain, length, _PATIENCE * neighbours(domain), Proposer.blank(domain.length)
+        )
         search.learn(setup.known)
         return search
+
+
+def neighbours(domain: Orders) -> int:
+    """Roughly how many moves from an order are worth trying."""
+    return domain.length * min(domain.length, 200)
 
 
 @state
@@ -71,7 +80,9 @@ class Cooling(Search[Step]):
 
     domain: Orders
     length: int
-    """In evaluations."""
+    """The evaluations over which it cools."""
+    patience: int
+    """The steps without a gain after which it ends, once it is cold."""
     proposer: Proposer
     thermostat: Thermostat = attrs.field(factory=Thermostat)
     recall: Recall = attrs.field(factory=Recall)
@@ -81,6 +92,7 @@ class Cooling(Search[Step]):
     best: Score = FAILED
     evaluations: int = 0
     steps: int = 0
+    improved_at: int = 0
     progress: float = 0.0
 
     def ask(self, stream: Stream, /) -> Proposal[Step] | None:
@@ -114,23 +126,26 @@ class Cooling(Search[Step]):
         self.progress = max(self.evaluations, self.steps / _STEPS_PER_EVALUATION) / self.length
         move, rise = step.move, _rise(step.base, score)
         if move and step.base.usable == self.score.usable:
-            self.proposer.learn(move, rise)
-            if 0 < rise < math.inf:
-                wanted = move.drawn * _UPHILL / self.domain.length ** (1 + self.progress)
+            move.teach(rise)
+            if 0 < rise < math.inf and self.progress < _QUENCH:
+                heat = _UPHILL * min(1, self.length / (_FULL_LENGTH * neighbours(self.domain)))
+                wanted = move.drawn * heat / self.domain.length ** (1 + self.progress)
                 self.thermostat.observe(rise, rise <= move.allowance, wanted)
         self.consider(order, score, move.allowance if move else 0.0)
-        if self.progress >= _QUENCH and _rise(self.best, self.score) > 0:
+        if self.progress < _QUENCH:
+            self.improved_at = self.steps
+        elif _rise(self.best, self.score) > 0:
             self.order, self.score = self.best_order, self.best
 
     def consider(self, order: Rows, score: Score, allowance: float) -> None:
         """Move to an order unless it is worse than the current one by more than the allowance."""
         if score.usable and not self.score.usable and self.steps > 1:
             # What it has learnt was about violations, which have a scale of their own.
-            self.proposer, self.thermostat = Proposer(Adjacency.blank(len(order))), Thermostat()
+            self.proposer, self.thermostat = Proposer.blank(len(order)), Thermostat()
         if _rise(self.score, score) <= allowance:
             self.order, self.score = order, score
         if score < self.best:
-            self.best_order, self.best = order, score
+            self.best_order, self.best, self.improved_at = order, score, self.steps
 
     def population(self) -> Population:
         """The best order."""
@@ -139,9 +154,9 @@ class Cooling(Search[Step]):
         return Population.single(self.best_order, self.best)
 
     def stop(self) -> Reason | None:
-        """Whether it has cooled, or has seen every order."""
-        cooled = self.progress > 1 or len(self.recall) >= self.domain.cardinality
-        return Reason.CONVERGED if cooled else None
+        """Whether it has cooled and settled, or has seen every order."""
+        settled = self.progress > 1 and self.steps - self.improved_at > self.patience
+        return Reason.CONVERGED if settled or len(self.recall) >= self.domain.cardinality else None
 
 
 def _rise(before: Score, after: Score) -> float:
