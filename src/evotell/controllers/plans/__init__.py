@@ -1,0 +1,1 @@
+"""What `Auto` composes for each kind of space."""

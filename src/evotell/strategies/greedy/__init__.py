@@ -1,0 +1,1 @@
+"""A greedy search on bits and orders."""
