@@ -1,7 +1,8 @@
-"""Evaluations on bits, and gaps on tours: python -m benchmarks.discrete --tsplib FOLDER"""
+"""Everyday problems, traps and tours: python -m benchmarks.discrete --tsplib FOLDER"""
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
@@ -13,6 +14,8 @@ from pymoo.operators.sampling.rnd import PermutationRandomSampling
 from pymoo.optimize import minimize
 
 import evotell as et
+from benchmarks.discrete.everyday import compare
+from benchmarks.discrete.problems import HELD_OUT, TUNED
 from benchmarks.pages import command, table
 from evotell.problems import HIFF, DeceptiveTrap, read_tsplib
 from evotell.studies.thesis.grid import OPTIMA
@@ -28,7 +31,6 @@ AUTHORS = {
 ON_BITS = {"`P3.paper()`": et.P3.paper(), "`P3()`": et.P3(), "`Auto()`": et.Auto()}
 ON_TOURS = {
     "`Auto()`": et.Auto(),
-    "`Auto(self_stop=False)`": et.Auto(self_stop=False),
     "`GA()`": et.GA(),
     "pymoo": None,
 }
@@ -101,4 +103,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--tsplib", type=Path, default=Path(), help="holds the five .tsp files")
     parser.add_argument("--runs", type=int, default=7, help="a file; three times that on bits")
-    command(__doc__, "results/discrete.md", {"bits": bits, "tours": tours}, parser)
+    everyday = {"everyday": partial(compare, TUNED), "held-out": partial(compare, HELD_OUT)}
+    command(__doc__, "results/discrete.md", everyday | {"bits": bits, "tours": tours}, parser)
