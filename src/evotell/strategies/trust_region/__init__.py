@@ -1,0 +1,1 @@
+"""A local search on an interpolated quadratic."""
