@@ -1,0 +1,113 @@
+"""How the default spends its first evaluations on numbers."""
+
+import attrs
+from pydantic import Field
+
+from evotell.core.child import Child, Ticket
+from evotell.core.family import Family, Succession
+from evotell.core.ordering import Population
+from evotell.core.reason import Reason
+from evotell.core.state import state
+from evotell.core.strategy import AnySearch, Scored, Setup, Strategy
+from evotell.core.stream import Stream
+from evotell.spaces.cube import Cube
+lazy from evotell.strategies.bayes.search import Bayes
+lazy from evotell.strategies.local.quasi_newton import QuasiNewton
+lazy from evotell.strategies.local.sweep import Sweep
+lazy from evotell.strategies.trust_region.search import TrustRegion
+
+_MODELLED = 50  # variables
+_AMPLE = 1000  # evaluations for each variable
+_EXPLORING, _FINISHING = 200, 300  # evaluations
+
+
+def opening(domain: Cube) -> Strategy[Cube]:
+    """The strategy that gets furthest in a few hundred evaluations, and then ends."""
+    if domain.width > _MODELLED:
+        return QuasiNewton() if domain.continuous else Sweep()
+    return Opening(
+        explorer=Bayes(),
+        # Integers and choices are the explorer's alone to get right.
+        turns=(20 if domain.continuous else 80) + 2 * domain.width,
+        finisher=None if domain.levels.all() else TrustRegion(),
+        ample=QuasiNewton() if domain.continuous else None,
+    )
+
+
+class Opening(Strategy[Cube]):
+    """Explores for a while, finishes from all that it saw, and starts afresh if it is still early.
+
+    Nothing explores beyond the first 200 evaluations, and a finish takes at most 300.
+    """
+
+    explorer: Strategy[Cube]
+    turns: int = Field(ge=1)
+    """How long the explorer runs. In a turn each worker makes an evaluation."""
+    finisher: Strategy[Cube] | None = None
+    ample: Strategy[Cube] | None = None
+    """What runs instead of both, if the budget has 1,000 evaluations for each variable."""
+
+    def default_size(self, domain: Cube, /) -> int:
+        """The explorer's first size."""
+        return self.explorer.first_size(domain)
+
+    def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
+        """Begin a run."""
+        if self.ample and (setup.budget or 0) >= _AMPLE * domain.width:
+            setup = attrs.evolve(setup, size=self.ample.first_size(domain))
+            return self.ample.start(domain, setup, stream)
+        return OpeningSearch(Family(domain, setup, stream), self, setup.known)
+
+
+@state
+class OpeningSearch(Succession[Cube]):
+    """The run that is live, and what has been seen since the last fresh start."""
+
+    recipe: Opening
+    seen: Population
+    exploring: bool = False
+    turns: float = 0.0
+    verdict: Reason = Reason.UNDECIDED
+    """How the run with the best point ended."""
+
+    def launch(self) -> Child | None:
+        """Start the finisher after the explorer, and else the explorer while it is early."""
+        family, finisher = self.family, self.recipe.finisher
+        if family.live:
+            return None
+        if self.exploring and finisher:
+            self.exploring = False
+            setup = attrs.evolve(
+                family.fresh(finisher.first_size(family.domain), family.setup.scale),
+                known=self.seen[~self.seen.scores.failed].fittest(),
+                rival=min([family.setup.rival, *(run.best for run in family.records)]),
+            )
+            return family.launch(finisher, setup)
+        if family.evaluations >= _EXPLORING:
+            return None
+        setup = family.fresh(family.setup.size)
+        self.seen, self.exploring, self.turns = setup.known, True, 0
+        return family.launch(self.recipe.explorer, setup)
+
+    def tell(self, scored: Scored[Ticket], /) -> None:
+        """Keep the results for the finisher, and route them."""
+        self.seen = Population.join(self.seen, scored)
+        super().tell(scored)
+
+    def judge(self, child: Child, told: int) -> str | None:
+        """End a run that has stopped, or has had its share."""
+        if self.exploring:
+            self.turns += 1 / (1 + child.open)
+            spent = self.turns >= self.recipe.turns or self.family.evaluations >= _EXPLORING
+        else:
+            spent = child.evaluations >= _FINISHING
+        return child.verdict() or (Reason.UNDECIDED if spent else None)
+
+    def ended(self, child: Child, outcome: str) -> None:
+        """Keep the outcome, if the run ended at the best point."""
+        if self.family.champion and child.best == self.family.champion.scores.at(0):
+            self.verdict = Reason(outcome)
+
+    def exhausted(self) -> Reason:
+        """Why the run that found the best point ended."""
+        return self.verdict

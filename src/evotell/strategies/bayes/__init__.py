@@ -1,0 +1,1 @@
+"""Bayesian optimization: a Gaussian process in a trust region."""

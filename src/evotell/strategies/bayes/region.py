@@ -1,0 +1,79 @@
+"""The box around the best point, and the search for the point of most merit in it."""
+
+import math
+from collections.abc import Callable
+
+import attrs
+import numpy as np
+lazy from scipy.optimize import fmin_l_bfgs_b
+
+from evotell.core.arrays import Floats, Rows
+from evotell.core.stream import Stream
+from evotell.spaces.cube import Cube
+
+_SAMPLES = 100
+_SPREADS = (1.0, 0.3)  # of each round of samples, as shares of the reach
+_SHORTEST = 0.03  # step, as a share of the spread
+_CLIMB_STEPS = 5
+_DIFFERENCE = 1e-4  # a share of the reach
+
+type Worth = Callable[[Rows], Floats]
+
+
+@attrs.frozen(eq=False)
+class Region:
+    """A box that holds every choice, and at least the next integer each way."""
+
+    domain: Cube
+    centre: Rows
+    reach: Floats
+    low: Floats
+    high: Floats
+
+    @staticmethod
+    def around(domain: Cube, centre: Rows, radius: float, lengths: Floats) -> Region:
+        """The box whose sides are in the ratio of some length scales."""
+        cells = (domain.levels > 0) / np.maximum(domain.levels, 1)
+        reach = (radius * lengths / np.exp(np.log(lengths).mean())).clip(cells, 1)
+        reach[domain.unordered] = 1
+        low, high = np.maximum(centre - reach, 0), np.minimum(centre + reach, 1)
+        return Region(domain, centre, reach, low, high)
+
+    def best(self, merit: Worth, taken: Rows, stream: Stream) -> Rows:
+        """A point of high merit that is not taken, or else a random one from the whole cube."""
+        point, seen = self.centre, set(map(bytes, taken))
+        for spread in _SPREADS:
+            rows = self._near(point, spread, stream)
+            order = (-merit(rows)).argsort(kind="stable")
+            point = next((rows[i] for i in order if bytes(rows[i]) not in seen), point)
+        if bytes(point) in seen:
+            return self.domain.sample(1, stream).ravel()
+        top = self._climb(merit, point) if not self.domain.levels.all() else point
+        return point if bytes(top) in seen else top
+
+    def _near(self, point: Rows, spread: float, stream: Stream) -> Rows:
+        """The point and others at all distances, some of which leap along an axis or two."""
+        unordered, shape = self.domain.unordered, (_SAMPLES, self.domain.width)
+        lengths = spread * _SHORTEST ** stream.uniform((_SAMPLES, 1)) ** 2
+        chances, choices = stream.uniform((2, *shape))
+        lengths = np.where(chances < 0.5 / shape[1], 1, lengths)
+        moved = (point + lengths * self.reach * stream.normal(shape)).clip(self.low, self.high)
+        switched = chances < 0.5 * spread / math.sqrt(unordered.sum() or 1)
+        rows = self.domain.snap(np.where(unordered, np.where(switched, choices, point), moved))
+        rows[0] = point
+        return rows
+
+    def _climb(self, merit: Worth, point: Rows) -> Rows:
+        """Move the reals uphill. Sampling alone is too coarse for more than a few of them."""
+        reals = self.domain.levels == 0
+        axes = np.diag(self.reach)[reals]
+        probes = point + _DIFFERENCE * np.vstack([np.zeros(len(point)), axes])
+
+        def loss(step: Floats) -> tuple[float, Floats]:
+            losses = -merit(probes + step @ axes)
+            return losses[0], (losses[1:] - losses[0]) / _DIFFERENCE
+
+        bounds = ((np.array([self.low, self.high]) - point) / self.reach).T[reals].tolist()
+        start = np.zeros(len(axes))
+        step, _, _ = fmin_l_bfgs_b(loss, start, bounds=bounds, maxfun=_CLIMB_STEPS, factr=1e12)
+        return self.domain.snap(point + step @ axes)
