@@ -1,0 +1,1 @@
+"""Budgets of 30 to 300 evaluations."""
