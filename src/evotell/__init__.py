@@ -41,6 +41,10 @@ lazy from evotell.strategies.gp import GP
 lazy from evotell.strategies.local.quasi_newton import QuasiNewton
 lazy from evotell.strategies.local.sweep import Sweep
 lazy from evotell.strategies.paced_de.search import PacedDE
+lazy from evotell.strategies.bayes.search import Bayes
+lazy from evotell.strategies.greedy.search import Greedy
+lazy from evotell.strategies.trust_region.search import TrustRegion
+lazy from evotell.controllers.opening import Opening
 lazy from evotell.strategies.p3.search import P3
 lazy from evotell.strategies.steady_state_de import SteadyStateDE
 
@@ -86,6 +90,10 @@ __all__ = [
     "Reason",
     "Remember",
     "Result",
+    "Bayes",
+    "Greedy",
+    "TrustRegion",
+    "Opening",
     "PacedDE",
     "Portfolio",
     "Run",

@@ -10,28 +10,17 @@ from evotell.spaces.bits import BitStrings
 from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 from evotell.spaces.trees.grammar import Grammar
-lazy from evotell.controllers.race.recipes import Agreement, Portfolio
-lazy from evotell.controllers.chain import Chain
-lazy from evotell.controllers.hop import Hop
 lazy from evotell.controllers.ipop import IPOP
-lazy from evotell.controllers.kick import Kick
+lazy from evotell.controllers.plans.discrete import for_bits, for_orders
+lazy from evotell.controllers.plans.numbers import for_numbers
 lazy from evotell.controllers.remember import Remember
-lazy from evotell.controllers.surrogate.search import Surrogate
-lazy from evotell.strategies.annealing.search import Annealing
 lazy from evotell.strategies.cma.search import CMAES
 lazy from evotell.strategies.ga import GA
 lazy from evotell.strategies.gea import GEA
 lazy from evotell.strategies.gp import GP
-lazy from evotell.strategies.local.quasi_newton import QuasiNewton
-lazy from evotell.strategies.local.sweep import Sweep
-lazy from evotell.strategies.paced_de.search import PacedDE
-lazy from evotell.strategies.p3.search import P3
 
-_MODELLED = 12  # variables; the time of a fit grows with their sixth power
-_LOCAL = 500
 _TINY = 5040  # points
 _RUNS = 4
-_STEP_SIZE = 0.12  # for the stages of a chain
 
 
 class Auto(Strategy[Domain]):
@@ -57,12 +46,11 @@ class Auto(Strategy[Domain]):
         runs, tiny = _RUNS if self.self_stop else None, domain.cardinality <= _TINY
         plan: object
         if isinstance(domain, Cube):
-            plan, tiny = _for_numbers(domain, runs), bool(domain.levels.all())
+            plan, tiny = for_numbers(domain, runs), bool(domain.levels.all())
         elif isinstance(domain, BitStrings):
-            plan = Agreement(inner=P3(self_stop=True), growth=1.25) if runs else P3()
+            plan = for_bits(domain, runs)
         elif isinstance(domain, Orders):
-            whole = IPOP(inner=Annealing(), growth=1)  # a run may cool before the budget is spent
-            plan = Agreement(inner=Annealing(self_stop=True)) if runs else whole
+            plan = for_orders(domain, runs)
         elif isinstance(domain, Grammar):
             # Many formulas fit equally well, so runs that agree would prove little.
             plan = IPOP(inner=GP(), growth=1)
@@ -70,35 +58,6 @@ class Auto(Strategy[Domain]):
             plan = IPOP(inner=GEA())
         strategy = cast("Strategy[Domain]", plan)
         return Remember(inner=strategy) if tiny else strategy
-
-
-def _for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
-    def screened(cma: CMAES) -> Strategy[Cube]:
-        return Surrogate(inner=cma) if domain.width <= _MODELLED else cma
-
-    paced = PacedDE(self_stop=True)
-    if domain.width > _LOCAL:
-        return Portfolio(lanes=(CMAES(), paced), runs=runs)
-    onward = screened(CMAES(step_size=_STEP_SIZE))
-    if domain.continuous or domain.levels.all():
-        local = (QuasiNewton(), Sweep()) if domain.continuous else (Sweep(),)
-        return Portfolio(
-            lanes=(screened(CMAES()), paced),
-            # What the local searches leave unsolved is rough, and calls for a larger population.
-            size=3 * CMAES().first_size(domain) // 2,
-            growth=1.6,
-            runs=runs,
-            first=Chain(stages=(*local, onward)),
-            scouts=(Chain(stages=local), CMAES()),
-            challenger=Kick(inner=QuasiNewton() if domain.continuous else CMAES()),
-        )
-    rough, hop = CMAES(step_size=_STEP_SIZE, tolerance=0.025), Hop(inner=QuasiNewton())
-    return Portfolio(
-        lanes=(Chain(stages=(rough, hop, onward)), paced),
-        runs=runs,
-        first=Chain(stages=(Sweep(), rough, hop, onward)),
-        scouts=(Chain(stages=(Sweep(), hop)),),
-    )
 
 
 def _under_noise(domain: Domain) -> Strategy[Domain]:

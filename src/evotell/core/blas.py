@@ -1,5 +1,6 @@
 """Keeps the library's matrix work on one core, and out of the way of the user's workers."""
 
+import sys
 import threading
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -21,7 +22,7 @@ class _OneCore:
     """What threadpoolctl's `limit` does, in a tenth of the time."""
 
     def __enter__(self) -> None:
-        libraries = _libraries()
+        libraries = _libraries("scipy.linalg" in sys.modules)
         _TURN.acquire()
         self.before = [(lib, count) for lib in libraries if (count := lib.get_num_threads()) != 1]
         for library, _ in self.before:
@@ -34,6 +35,7 @@ class _OneCore:
 
 
 @cache
-def _libraries() -> list[LibController]:
+def _libraries(_with_scipy: bool) -> list[LibController]:
+    """Those that are loaded. scipy brings one of its own."""
 
     return ThreadpoolController().select(user_api="blas").lib_controllers

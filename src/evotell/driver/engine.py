@@ -137,6 +137,8 @@ class Engine[D: Domain]:
             raise ValueError("a run that has a budget must keep one, since it may never stop")
         if budget is not None and budget < spent:
             raise ValueError(f"a budget of {budget:,} is below the {spent:,} told and pending")
+        if self.root and budget and budget != self.budget:
+            self.root.replan(budget - self.tally.evaluations)
         self.budget, self.target = budget, target
         if self.ended in (Reason.BUDGET, Reason.TARGET):
             self.ended = None

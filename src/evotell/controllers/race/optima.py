@@ -151,12 +151,14 @@ class Optima:
         """How many votes a claim takes.
 
         Values tie easily in a finite space and on plateaus, so runs that stall alike prove less.
+        And several optima of one value draw more runs than a better one does.
         """
         leader = self.found[0]
+        contested = len(self.found) > 1
         if self.domain.cardinality < math.inf:
-            doubtful = leader.scattered or len(self.found) > 1
+            doubtful = leader.scattered or contested
         else:
-            doubtful = leader.scattered and leader.step() > _FINE
+            doubtful = leader.scattered and (contested or leader.step() > _FINE)
         return 3 * runs if doubtful else runs
 
     def bound(self) -> Score:

@@ -26,7 +26,8 @@ _EFFORT, _TURN = 1000, 16  # times the domain's moves
 _FULL_DESCENTS = 4
 _LINES = 8  # through an optimum that two runs have reached
 _TURNS = 20  # the fewest in a budget
-_LEAD = 0
+_LEAD = 1
+_OPENING = 300  # evaluations
 
 
 @state
@@ -51,6 +52,7 @@ class AgreementSearch[D: Domain](Search[Ticket]):
     """The lanes that may run, the most deserving first. It stands for one turn."""
     turn: int = 0
     """The evaluations that are left of this turn."""
+    opener: Child | None = None
     check: tuple[Child, Optimum] | None = None
     """A look around the best optimum that is under way."""
     bordered: Optimum | None = None
@@ -117,6 +119,8 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         if live and min(live)[0] <= self.best < FAILED:
             weights[min(live)[1]] += _LEAD * max(weights.values())
         self.queue = sorted(weights, key=lambda i: lanes[i].cost(self.turn) / weights[i])
+        if self.opener and not self.opener.reason and self.opener.evaluations < _OPENING:
+            self.queue.sort(key=bool)
         if self._has_votes() and (lacking := self._lacking()) is not None:
             self.queue.sort(key=lambda index: index != lacking)
         if (left := family.left()) is not None:
@@ -126,10 +130,12 @@ class AgreementSearch[D: Domain](Search[Ticket]):
 
     def _launch(self, index: int) -> Lane[D]:
         family, lane = self.family, self.lanes[index]
-        strategy, setup = lane.strategy, self._setup(index)
+        setup = self._setup(index)
         if self.first and index == 0:
-            strategy, self.first = self.first.strategy, None
-        run = family.launch(strategy, setup)
+            run = self.opener = family.launch(self.first.strategy, setup)
+            self.first = None
+        else:
+            run = family.launch(lane.strategy, setup)
         self.descents[run] = Descent(index, witness=lane.role != "challenger")
         lane.ready.append(run)
         lane.live += 1

@@ -1,5 +1,50 @@
-"""The upgrades of the strategies' and the controllers' state."""
+"""The upgrades of the controllers' state, and of the searches on numbers."""
 
-from evotell.core.codec import Upgrade
+import math
+from collections import deque
 
-FROM_1: dict[str, Upgrade] = {}
+from evotell.core.codec import Fields, Upgrade
+lazy from evotell.controllers.race.basin import Basin
+lazy from evotell.controllers.race.lanes import Lane
+
+
+def _race(fields: Fields) -> None:
+    """Its lanes were numbered: the main one, the challenger's even if empty, and the scouts'."""
+    recipe, family = fields.pop("recipe"), fields["family"]
+    ends, spent = fields.pop("ends"), fields.pop("spent")
+    strategies = recipe.inner, recipe.challenger, *recipe.scouts
+    places, lanes = dict[int, int](), []
+    for number, strategy in enumerate(strategies):
+        if strategy:
+            places[number], size = len(lanes), strategy.first_size(family.domain)
+            role = ("main", "challenger", "scout")[min(number, 2)]
+            lanes.append(Lane(strategy, role, size, ends=ends[number], spent=spent[number]))
+    lanes[0].size = fields.pop("next_size")
+    for run, descent in fields["descents"].items():
+        descent.witness, descent.lane = descent.lane != 1, places[descent.lane]
+        lane = lanes[descent.lane]
+        lane.live, lane.spent = lane.live + 1, lane.spent + run.evaluations
+        lane.ready = deque([*lane.ready, run])
+    for optimum in fields["optima"].found:
+        optimum.lanes = [places[number] for number in optimum.lanes]
+    queue = list(dict.fromkeys(descent.lane for descent in fields["descents"].values()))
+    fields.update(lanes=lanes, first=None, runs=recipe.runs, growth=recipe.growth, in_turn=True)
+    fields.update(queue=queue, turn=2**62 if queue else 0, opener=None, check=None, bordered=None)
+
+
+def _optimum(fields: Fields) -> None:
+    """It keeps its precision until another run ties with it, and then it is surveyed."""
+    fields.update(ties=1, scattered=False, above=[], basin=Basin(math.inf))
+
+
+def _settling(fields: Fields) -> None:
+    del fields["spread"]
+
+
+FROM_1: dict[str, Upgrade] = {
+    "AgreementSearch": _race,
+    "Descent": lambda fields: fields.update(witness=True),
+    "Family": lambda fields: fields.update(waiting=0),
+    "Optimum": _optimum,
+    "Settling": _settling,
+}

@@ -1,4 +1,4 @@
-"""How the default spends its first evaluations on numbers."""
+"""The first few hundred evaluations on numbers: exploring, and a finish from all that was seen."""
 
 import attrs
 from pydantic import Field
@@ -11,27 +11,9 @@ from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Scored, Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
-lazy from evotell.strategies.bayes.search import Bayes
-lazy from evotell.strategies.local.quasi_newton import QuasiNewton
-lazy from evotell.strategies.local.sweep import Sweep
-lazy from evotell.strategies.trust_region.search import TrustRegion
 
-_MODELLED = 50  # variables
 _AMPLE = 1000  # evaluations for each variable
 _EXPLORING, _FINISHING = 200, 300  # evaluations
-
-
-def opening(domain: Cube) -> Strategy[Cube]:
-    """The strategy that gets furthest in a few hundred evaluations, and then ends."""
-    if domain.width > _MODELLED:
-        return QuasiNewton() if domain.continuous else Sweep()
-    return Opening(
-        explorer=Bayes(),
-        # Integers and choices are the explorer's alone to get right.
-        turns=(20 if domain.continuous else 80) + 2 * domain.width,
-        finisher=None if domain.levels.all() else TrustRegion(),
-        ample=QuasiNewton() if domain.continuous else None,
-    )
 
 
 class Opening(Strategy[Cube]):
