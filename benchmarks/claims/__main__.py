@@ -12,7 +12,15 @@ from benchmarks.claims import problems
 from benchmarks.pages import command, table
 
 BUDGET, RIGHT = 20_000, 1e-4
-DISGUISES = ["wide bounds", "sentinel", "wall", "shift and scale", "6 digits", "grid", "big integers"]
+DISGUISES = [
+    "wide bounds",
+    "sentinel",
+    "wall",
+    "shift and scale",
+    "6 digits",
+    "grid",
+    "big integers",
+]
 GROUPS = {
     "plain": [partial(problems.numbers, shape, None) for shape in problems.SHAPES] * 7,
     **{
@@ -37,7 +45,9 @@ def attempt(case):
     group, index, _ = case
     problem = GROUPS[group][index](np.random.default_rng(seed := seed_of(*case)))
     with np.errstate(all="ignore"):
-        result = et.minimize(problem.value or problem.error, problem.space, seed=seed, budget=BUDGET)
+        result = et.minimize(
+            problem.value or problem.error, problem.space, seed=seed, budget=BUDGET
+        )
         return result.reason == "agreed", problem.error(result.x) <= RIGHT, result.evaluations
 
 

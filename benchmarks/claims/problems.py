@@ -65,7 +65,7 @@ def numbers(shape, disguise, rng):
     dim, f = int(rng.integers(2 + (shape == "decay"), 5)), SHAPES[shape]
     best = rng.uniform(-3, 3, dim).round(1)
     low, high = np.full(dim, -5.0), np.full(dim, 5.0)
-    error = value = lambda x: float(f(x - best))  # noqa: E731
+    error = value = lambda x: float(f(x - best))
     space = et.Box(low=low, high=high)
     match disguise:
         case "wide bounds":
@@ -88,7 +88,7 @@ def numbers(shape, disguise, rng):
         case "big integers":
             unit = 10 ** int(rng.integers(1, 8))
             space = et.Lattice(low=low * unit, high=high * unit, step=1)
-            error = value = lambda x: float(f(x / unit - best))  # noqa: E731
+            error = value = lambda x: float(f(x / unit - best))
     return Problem(space, error, value)
 
 

@@ -1,7 +1,6 @@
 """Typed black-box optimization by evolutionary algorithms, through ask and tell."""
 
 lazy from evotell import operators
-lazy from evotell.controllers.race.recipes import Agreement, Portfolio
 lazy from evotell.controllers.auto import Auto
 lazy from evotell.controllers.bipop import BIPOP
 lazy from evotell.controllers.chain import Chain
@@ -11,7 +10,9 @@ lazy from evotell.controllers.hop import Hop
 lazy from evotell.controllers.ipop import IPOP, Stall
 lazy from evotell.controllers.kick import Kick
 lazy from evotell.controllers.noisy import Noisy
+lazy from evotell.controllers.opening import Opening
 lazy from evotell.controllers.parameter_less import ParameterLess
+lazy from evotell.controllers.race.recipes import Agreement, Portfolio
 lazy from evotell.controllers.remember import Remember
 lazy from evotell.controllers.surrogate.search import Surrogate
 lazy from evotell.core.arrays import Matrix, Vector
@@ -31,6 +32,7 @@ lazy from evotell.spaces.params import Log, Params
 lazy from evotell.spaces.permutations import Permutations
 lazy from evotell.spaces.trees import Formula, Trees
 lazy from evotell.strategies.annealing.search import Annealing
+lazy from evotell.strategies.bayes.search import Bayes
 lazy from evotell.strategies.cma.search import CMAES
 lazy from evotell.strategies.de import DE
 lazy from evotell.strategies.ep import EP
@@ -38,15 +40,13 @@ lazy from evotell.strategies.es import ES
 lazy from evotell.strategies.ga import GA
 lazy from evotell.strategies.gea import GEA
 lazy from evotell.strategies.gp import GP
+lazy from evotell.strategies.greedy.search import Greedy
 lazy from evotell.strategies.local.quasi_newton import QuasiNewton
 lazy from evotell.strategies.local.sweep import Sweep
-lazy from evotell.strategies.paced_de.search import PacedDE
-lazy from evotell.strategies.bayes.search import Bayes
-lazy from evotell.strategies.greedy.search import Greedy
-lazy from evotell.strategies.trust_region.search import TrustRegion
-lazy from evotell.controllers.opening import Opening
 lazy from evotell.strategies.p3.search import P3
+lazy from evotell.strategies.paced_de.search import PacedDE
 lazy from evotell.strategies.steady_state_de import SteadyStateDE
+lazy from evotell.strategies.trust_region.search import TrustRegion
 
 __all__ = [
     "BIPOP",
@@ -63,6 +63,7 @@ __all__ = [
     "Annealing",
     "Auto",
     "Batch",
+    "Bayes",
     "Bits",
     "Box",
     "Candidate",
@@ -73,6 +74,7 @@ __all__ = [
     "Coupled",
     "Evidence",
     "Formula",
+    "Greedy",
     "Guarantee",
     "Hop",
     "Kick",
@@ -81,21 +83,18 @@ __all__ = [
     "Matrix",
     "NoResult",
     "Noisy",
+    "Opening",
     "Optimizer",
     "Optimum",
+    "PacedDE",
     "ParameterLess",
     "Params",
     "Permutations",
+    "Portfolio",
     "QuasiNewton",
     "Reason",
     "Remember",
     "Result",
-    "Bayes",
-    "Greedy",
-    "TrustRegion",
-    "Opening",
-    "PacedDE",
-    "Portfolio",
     "Run",
     "Space",
     "Stall",
@@ -104,6 +103,7 @@ __all__ = [
     "Surrogate",
     "Sweep",
     "Trees",
+    "TrustRegion",
     "Vector",
     "maximize",
     "minimize",

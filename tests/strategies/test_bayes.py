@@ -9,7 +9,6 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import evotell as et
 from evotell.authoring import Child, Cube, Population, Setup, Stream
-from evotell.controllers.plans.opening import opening
 from evotell.core.ordering import Scores
 from evotell.strategies.bayes.merit import log_improvement
 from evotell.strategies.bayes.process import Kernel, Process
@@ -148,13 +147,16 @@ def test_it_learns_from_the_results_of_others():
     assert run.ask(stream).rows[0] == pytest.approx([0.3] * 3, abs=0.1)
 
 
+OPENING = et.Auto().plan(BOX).first.stages[0]
+
+
 def test_the_opening_keeps_the_contracts():
-    check_strategy(opening(SPACES["box"].domain), SPACES["box"])
+    check_strategy(OPENING, SPACES["box"])
 
 
 @pytest.mark.parametrize("workers", [1, 8])
 def test_the_opening_ends_by_itself_at_a_polished_point(workers):
-    opt, out = et.Optimizer(BOX, opening(BOX.domain), seed=1), deque()
+    opt, out = et.Optimizer(BOX, OPENING, seed=1), deque()
     while not opt.done:
         out.extend(opt.ask(workers - len(out)))
         if out:
@@ -164,6 +166,6 @@ def test_the_opening_ends_by_itself_at_a_polished_point(workers):
 
 
 def test_with_an_ample_budget_the_opening_is_quasi_newton():
-    ours = et.minimize(bowl, BOX, opening(BOX.domain), seed=1, budget=3000)
+    ours = et.minimize(bowl, BOX, OPENING, seed=1, budget=3000)
     theirs = et.minimize(bowl, BOX, et.QuasiNewton(), seed=1)
     assert (ours.f, ours.evaluations) == (theirs.f, theirs.evaluations)

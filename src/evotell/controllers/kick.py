@@ -29,7 +29,9 @@ class Kick(Controller[Cube]):
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run. With no known point, it is the inner strategy's own."""
         if len(setup.known):
-            move = _move(setup.known.rows[:_LEADERS], setup.scale, stream.child(0)) * ~domain.unordered
+            move = (
+                _move(setup.known.rows[:_LEADERS], setup.scale, stream.child(0)) * ~domain.unordered
+            )
             row = 1 - np.abs(1 - np.abs(setup.known.rows[0] + move))  # mirrored at the bounds
             known = Population.single(domain.snap(row.clip(0, 1)), FAILED)
             scale = max(float(np.abs(move).max(initial=0)), setup.scale * _SHORTEST)

@@ -37,5 +37,4 @@ class _OneCore:
 @cache
 def _libraries(_with_scipy: bool) -> list[LibController]:
     """Those that are loaded. scipy brings one of its own."""
-
     return ThreadpoolController().select(user_api="blas").lib_controllers

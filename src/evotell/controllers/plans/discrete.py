@@ -3,9 +3,9 @@
 from evotell.core.strategy import Strategy
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.permutations import Orders
-lazy from evotell.controllers.race.recipes import Agreement
 lazy from evotell.controllers.chain import Chain
 lazy from evotell.controllers.ipop import IPOP
+lazy from evotell.controllers.race.recipes import Agreement
 lazy from evotell.strategies.annealing.search import Annealing
 lazy from evotell.strategies.greedy.search import Greedy
 lazy from evotell.strategies.p3.search import P3

@@ -12,7 +12,7 @@ from evotell.core.strategy import Strategy
 
 type Role = Literal["main", "scout", "challenger"]
 
-_MAIN, _SIDE = 0.8, 0.15  # weights, before a lane has found anything
+_MAIN, _SIDE = 0.8, 0.25  # weights, before a lane has found anything
 _PACED = 0.2, 8  # the least and the most
 _AMPLE = 120  # times the domain's moves: a budget at which a paced lane's weight is 1
 _GENERATIONS = 60  # of a side run, roughly

@@ -17,6 +17,7 @@ from evotell.core.state import state
 _OPTIMA_KEPT = 100
 _VALUES_KEPT = 512
 _CREDITED = 10
+_DYING = 0.2  # of the gain before
 _FINE, _COARSE = 1e-4, 3e-2  # steps up from a flat optimum
 
 
@@ -28,6 +29,8 @@ class Descent:
     values: list[float] = attrs.field(factory=list[float])
     witness: bool = True
     """False once it has been told of others' results."""
+    marks: list[float] = attrs.field(factory=list[float])
+    """Its best value after each stretch of a turn's length."""
 
     def add(self, best: Score) -> None:
         """Take in the run's best so far."""
@@ -35,6 +38,18 @@ class Descent:
             if len(self.values) == _VALUES_KEPT:
                 del self.values[1::2]
             self.values.append(best.value)
+
+    def crawling(self, other: Score) -> bool:
+        """Whether its gains neither die down, as they do before an end, nor count for much.
+
+        The measure is its distance from another lane's result.
+        """
+        if len(self.marks) < 3 or not other.usable:
+            return False
+        before, last = -np.diff(self.marks[-3:])
+        return bool(
+            not 0 < last < _DYING * before and last < abs(other.value - self.marks[-1]) / 10
+        )
 
     def precision(self) -> float:
         """At most how much lower a value may be, and still be that of the same optimum.

@@ -1,6 +1,7 @@
 """The search of `Portfolio` and `Agreement`: whose turn it is, and when the votes are enough."""
 
 import math
+from operator import attrgetter
 from typing import ClassVar
 
 import attrs
@@ -26,8 +27,7 @@ _EFFORT, _TURN = 1000, 16  # times the domain's moves
 _FULL_DESCENTS = 4
 _LINES = 8  # through an optimum that two runs have reached
 _TURNS = 20  # the fewest in a budget
-_LEAD = 1
-_OPENING = 300  # evaluations
+_OPENING = 100  # evaluations
 
 
 @state
@@ -52,7 +52,6 @@ class AgreementSearch[D: Domain](Search[Ticket]):
     """The lanes that may run, the most deserving first. It stands for one turn."""
     turn: int = 0
     """The evaluations that are left of this turn."""
-    opener: Child | None = None
     check: tuple[Child, Optimum] | None = None
     """A look around the best optimum that is under way."""
     bordered: Optimum | None = None
@@ -107,19 +106,17 @@ class AgreementSearch[D: Domain](Search[Ticket]):
     def _share_out(self) -> None:
         """Put first the lane that has had the least for its weight, or one that a claim lacks."""
         family, lanes = self.family, self.lanes
-        budget = family.setup.budget
-        self.turn = min(_TURN * family.domain.moves, 1 + (budget or 2**62) // _TURNS)
-        live = [(run.best, descent.lane) for run, descent in self.descents.items()]
-        credits = self.optima.credits([entry for entry in live if entry[0] < FAILED])
+        budget, self.turn, live = family.setup.budget, self._turn_length(), self._contenders()
+        credits = self.optima.credits(live)
         weights = {
             index: lane.weight(family.domain, budget) + credits[index]
             for index, lane in enumerate(lanes)
             if lane.role != "challenger" or lane.live or self._contested()
         }
-        if live and min(live)[0] <= self.best < FAILED:
-            weights[min(live)[1]] += _LEAD * max(weights.values())
+        if live and live[0][0] <= self.best:
+            weights[live[0][1]] += max(weights.values())
         self.queue = sorted(weights, key=lambda i: lanes[i].cost(self.turn) / weights[i])
-        if self.opener and not self.opener.reason and self.opener.evaluations < _OPENING:
+        if not lanes[0].ends and lanes[0].spent < _OPENING:
             self.queue.sort(key=bool)
         if self._has_votes() and (lacking := self._lacking()) is not None:
             self.queue.sort(key=lambda index: index != lacking)
@@ -128,14 +125,23 @@ class AgreementSearch[D: Domain](Search[Ticket]):
                 for run in lanes[index].ready if lanes[index].strategy.paced else ():
                     run.replan(round(left * weight / sum(weights.values())))
 
+    def _turn_length(self) -> int:
+        budget = self.family.setup.budget or 2**62
+        return min(_TURN * self.family.domain.moves, 1 + budget // _TURNS)
+
+    def _contenders(self) -> list[tuple[Score, int]]:
+        """The best scores of the live runs, with their lanes. One that crawls is left out."""
+        runs = sorted((run for run in self.descents if run.best < FAILED), key=attrgetter("best"))
+        if len(runs) > 1 and self.descents[runs[0]].crawling(runs[1].best):
+            del runs[0]
+        return [(run.best, self.descents[run].lane) for run in runs]
+
     def _launch(self, index: int) -> Lane[D]:
         family, lane = self.family, self.lanes[index]
-        setup = self._setup(index)
+        strategy, setup = lane.strategy, self._setup(index)
         if self.first and index == 0:
-            run = self.opener = family.launch(self.first.strategy, setup)
-            self.first = None
-        else:
-            run = family.launch(lane.strategy, setup)
+            strategy, self.first = self.first.strategy, None
+        run = family.launch(strategy, setup)
         self.descents[run] = Descent(index, witness=lane.role != "challenger")
         lane.ready.append(run)
         lane.live += 1
@@ -158,7 +164,9 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             setup = attrs.evolve(setup, known=self.optima.points())
         if lane.strategy.paced and setup.budget:
             weights = [other.weight(family.domain, family.setup.budget) for other in self.lanes]
-            return attrs.evolve(setup, budget=math.ceil(setup.budget * weights[index] / sum(weights)))
+            return attrs.evolve(
+                setup, budget=math.ceil(setup.budget * weights[index] / sum(weights))
+            )
         # With one optimum known, a run that is behind is more likely slow than in another basin.
         return attrs.evolve(setup, rival=self.best) if len(self.optima.found) > 1 else setup
 
@@ -171,8 +179,14 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             self.reason = Reason.UNDECIDED
         if descent := self.descents.get(run):
             descent.add(run.best)
+            if run.evaluations > (len(descent.marks) + 1) * self._turn_length() and descent.values:
+                descent.marks.append(descent.values[-1])
             lane = self.lanes[descent.lane]
-            if outcome := _JOINED if lane.role != "challenger" and self._joins(run) else run.verdict():
+            if (
+                outcome := _JOINED
+                if lane.role != "challenger" and self._joins(run)
+                else run.verdict()
+            ):
                 self._end(run, outcome)
             elif run not in lane.ready:
                 lane.ready.appendleft(run)

@@ -29,7 +29,7 @@ def _race(fields: Fields) -> None:
         optimum.lanes = [places[number] for number in optimum.lanes]
     queue = list(dict.fromkeys(descent.lane for descent in fields["descents"].values()))
     fields.update(lanes=lanes, first=None, runs=recipe.runs, growth=recipe.growth, in_turn=True)
-    fields.update(queue=queue, turn=2**62 if queue else 0, opener=None, check=None, bordered=None)
+    fields.update(queue=queue, turn=2**62 if queue else 0, check=None, bordered=None)
 
 
 def _optimum(fields: Fields) -> None:
@@ -43,7 +43,7 @@ def _settling(fields: Fields) -> None:
 
 FROM_1: dict[str, Upgrade] = {
     "AgreementSearch": _race,
-    "Descent": lambda fields: fields.update(witness=True),
+    "Descent": lambda fields: fields.update(witness=True, marks=[]),
     "Family": lambda fields: fields.update(waiting=0),
     "Optimum": _optimum,
     "Settling": _settling,

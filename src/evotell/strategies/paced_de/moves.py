@@ -5,9 +5,8 @@ import numpy as np
 from evotell.core.arrays import Floats, Ints, Rows, pick
 from evotell.core.stream import Stream
 
-_LEADERS = 0.15  # p
+_LEADERS = 0.08  # p
 _LONGEST, _SHORTEST = 0.4, 0.02  # nudges, as shares of the ranges
-_ONTO_BOUND = 0.7
 
 
 def differences(members: Rows, archive: Rows, stream: Stream, count: int) -> tuple[Ints, Floats]:
@@ -16,7 +15,9 @@ def differences(members: Rows, archive: Rows, stream: Stream, count: int) -> tup
     leaders = (uniforms[0] * max(2, _LEADERS * size)).astype(np.int64)
     better = pick(1 - np.sqrt(1 - uniforms[1]), size)
     pool = np.concatenate([members, archive])
-    return leaders, members[better] - pool[(better + 1 + pick(uniforms[2], len(pool) - 1)) % len(pool)]
+    return leaders, members[better] - pool[
+        (better + 1 + pick(uniforms[2], len(pool) - 1)) % len(pool)
+    ]
 
 
 def nudges(count: int, width: int, stream: Stream) -> Floats:
@@ -35,10 +36,10 @@ def genes(uniforms: Floats, chances: Floats) -> Rows:
     return chosen
 
 
-def confine(trials: Rows, parents: Rows, stream: Stream) -> None:
-    """Move genes that left the cube onto the bound, where optima often lie, or half way to it."""
+def confine(trials: Rows, parents: Rows, chance: float, stream: Stream) -> None:
+    """Move genes that left the cube onto the bound by some chance, or else half way to it."""
     [outside] = (np.abs(trials - 0.5) > 0.5).ravel().nonzero()
     if len(outside):
         bounds = trials.take(outside) > 1
-        onto = stream.uniform(len(outside)) < _ONTO_BOUND
+        onto = stream.uniform(len(outside)) < chance
         trials.put(outside, np.where(onto, bounds, (parents.take(outside) + bounds) / 2))

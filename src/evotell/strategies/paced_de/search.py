@@ -29,7 +29,10 @@ from evotell.strategies.watch import Watch
 _FEWEST = 6  # members
 _SHRINKING = 2.3  # the power of the share of the run that is left
 _USUAL_LENGTH = 12  # times the domain's moves
-_SHARES = np.array([0.4, 0.6])  # up to which a trial is a crossing, or a nudge; the rest are leaps
+_SHORT = 3000  # evaluations; a longer run can afford less haste
+# In a short run:
+_NUDGES, _LEAPS = 0.2, 0.4  # shares of the trials
+_ONTO_BOUND = 0.7  # where optima often lie
 _RECENT = 60  # results in the model
 
 
@@ -49,7 +52,7 @@ class PacedDE(Strategy[Cube]):
     size: int | None = Field(default=None, ge=_FEWEST, le=MAX_SIZE)
     """The first population."""
     self_stop: bool = False
-    """Whether its size sets its length even under a budget, if that holds three such runs."""
+    """Whether its size sets its length even under a budget, if that holds six such runs."""
 
     @property
     def paced(self) -> bool:
@@ -63,7 +66,7 @@ class PacedDE(Strategy[Cube]):
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
         size, length = setup.size, round((setup.size / _density(domain)) ** 2)
-        elastic = setup.budget is not None and not (self.self_stop and 3 * length <= setup.budget)
+        elastic = setup.budget is not None and not (self.self_stop and 6 * length <= setup.budget)
         if elastic:
             length = setup.budget or 1
             size = self.size or round(min(_density(domain) * math.sqrt(length), length / 5, 2000))
@@ -115,7 +118,9 @@ class PacedSearch(Evolution[Cube, Brood]):
         rows, width = self.members.rows, self.domain.width
         size, tries = len(rows), self._tries() if self.screen else 1
         uniforms = stream.uniform((3, max(4, min(self.length // 300, max(size // 2, 12)))))
-        crossings, nudged = np.sort(uniforms[0]).searchsorted(_SHARES).tolist()
+        haste = self._haste()
+        shares = 1 - haste * (_NUDGES + _LEAPS), 1 - haste * _LEAPS
+        crossings, nudged = np.sort(uniforms[0]).searchsorted(shares).tolist()
         parents = pick(uniforms[1], size)
         parents[crossings:nudged] = pick(0.3 * uniforms[1] * uniforms[2], size)[crossings:nudged]
         bases = rows[parents.repeat(tries)]
@@ -131,13 +136,16 @@ class PacedSearch(Evolution[Cube, Brood]):
         trials[first:second] = bases[first:second] + moves.nudges(second - first, width, stream)
         away = rows[stream.integers(size, len(bases) - second)] - rows[size - 1 - leaders[second:]]
         trials[second:] += (steps[second:] + away) / 2
-        moves.confine(trials, bases, stream)
+        moves.confine(trials, bases, haste * _ONTO_BOUND, stream)
         if not self.domain.continuous:
             trials = into_cells(trials, bases, self.domain, stream)
 
         chosen = self._choose(trials, tries)
         brood = Brood(self.members.scores[parents[:nudged]], settings[:, chosen[:crossings]])
         return Proposal(trials[chosen], brood)
+
+    def _haste(self) -> float:
+        return min(1, math.sqrt(_SHORT / self.length))
 
     def _tries(self) -> int:
         """The model gains most in a short run, where its time matters least."""
@@ -167,7 +175,9 @@ class PacedSearch(Evolution[Cube, Brood]):
         members, parents, settings = self.members, trials.note.parents, trials.note.settings
         keys, size = members.scores.keys, len(members)
         places = keys.searchsorted(parents.keys).clip(max=size - 1)
-        gains = (places + 1.0 - keys.searchsorted(trials.scores.keys[: len(places)], "right")).clip(0)
+        gains = (places + 1.0 - keys.searchsorted(trials.scores.keys[: len(places)], "right")).clip(
+            0
+        )
         self.history.remember(settings, gains[: settings.shape[1]])
         admitted, staying = np.ones(len(trials), np.bool_), np.ones(size, np.bool_)
         admitted[: len(parents)] = won = ~parents.beats(trials.scores[: len(parents)])
@@ -175,7 +185,9 @@ class PacedSearch(Evolution[Cube, Brood]):
         left = max(0, 1 - self.spent / self.length)
         size = min(size, round(_FEWEST + (self.size - _FEWEST) * left**_SHRINKING))
         self.members = Population.join(trials[admitted], members[staying]).fittest(size)
-        self.archive = np.concatenate([members.rows[~staying], self.archive])[:size]
+        # Haste costs diversity, which the archive gives back.
+        archive = np.concatenate([members.rows[~staying], self.archive])
+        self.archive = archive[: round(size * self._haste() ** 2)]
         if self.watch.due():
             rows = self.members.rows
             self.watch.look(self.members.scores, np.arange(len(rows)), np.abs(rows - rows[0]))
