@@ -152,7 +152,7 @@ class Optimizer[X]:
     def set_limits(self, *, budget: int | None, target: float | None) -> None:
         """Change the budget and the target. A run that ended at the old ones goes on.
 
-        `Annealing` and `Noisy` keep to the schedule that they made for the first budget.
+        `Auto` shares out the new budget. `Annealing` and `Noisy` keep to their first schedule.
 
         Raises:
             ValueError: If the budget is removed, or is below what has been told and asked.

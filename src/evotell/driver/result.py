@@ -1,5 +1,6 @@
 """The outcome of a run, in the user's terms."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Generic, TypeVar
@@ -76,6 +77,14 @@ class Evidence(Generic[X_co]):
     """How many of them ended at the result's value."""
     optima: tuple[Optimum[X_co], ...] = attrs.field(repr=False)
     """Where they ended, the best first."""
+
+    @property
+    def unseen(self) -> float:
+        """The largest share of the space that a better basin may cover, and still have been missed.
+
+        A basin that draws a larger share of random starts is found with a chance of 95% or more.
+        """
+        return 1 - math.pow(0.05, 1 / self.runs) if self.runs else 1.0
 
 
 @attrs.frozen(eq=False)

@@ -14,7 +14,10 @@ from evotell.core.strategy import Proposal, Scored, Search
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 
-_RADII = 0.01 / 4.0 ** np.arange(12, -1, -1)  # shares of the ranges, from under a billionth
+NEAR = 0.01
+"""The widest that a basin is taken to be, as a share of the ranges."""
+
+_RADII = NEAR / 4.0 ** np.arange(12, -1, -1)  # from under a billionth
 _HALVINGS = 30
 _MANY_LEVELS = 1000
 
@@ -44,7 +47,7 @@ class Basin:
     @property
     def rippled(self) -> bool:
         """Whether other optima may lie within a hundredth of the ranges."""
-        return self.lines > 0 and self.radius < _RADII.item(-1)
+        return self.lines > 0 and self.radius < NEAR
 
 
 @state
@@ -99,7 +102,7 @@ def _reach(rises: Floats, floor: float) -> float:
         # The first rise that shows may be a single step of a rounded output.
         growth = growth if rise <= floor else min(rise / last, 16) if growth is not None else 0
         last = rise
-    return _RADII.item(-1)
+    return NEAR
 
 
 @state
@@ -132,13 +135,13 @@ class Edges(Search[None]):
         return Proposal(self.domain.snap(rows), None)
 
     def tell(self, scored: Scored[None], /) -> None:
-        """Narrow each bracket. Where nothing changes even half way, the bound is tried next."""
+        """Narrow each bracket. The bound itself comes first."""
         within, places = scored.scores.beats(self.bound), self._places()
         inside = np.where(within, places, self.inside)
         outside = np.where(within, self.outside, places)
         # A variable that has an effect right at the optimum is left to the searches.
         start = self.point[self.axes]
-        kept = (inside != outside) & ((inside != start) | (np.abs(outside - start) > 0.02))
+        kept = (inside != outside) & ((inside != start) | (np.abs(outside - start) > 2 * NEAR))
         self.axes, self.inside, self.outside = self.axes[kept], inside[kept], outside[kept]
         self.halvings += 1
 

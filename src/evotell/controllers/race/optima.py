@@ -1,7 +1,5 @@
-"""Where independent runs ended, and how many of them vote for the best."""
+"""Where independent runs ended, and which of them ended together."""
 
-import math
-from collections import defaultdict
 from operator import attrgetter
 
 import attrs
@@ -16,9 +14,7 @@ from evotell.core.state import state
 
 _OPTIMA_KEPT = 100
 _VALUES_KEPT = 512
-_CREDITED = 10
 _DYING = 0.2  # of the gain before
-_FINE, _COARSE = 1e-4, 3e-2  # steps up from a flat optimum
 
 
 @state
@@ -32,8 +28,10 @@ class Descent:
     marks: list[float] = attrs.field(factory=list[float])
     """Its best value after each stretch of a turn's length."""
 
-    def add(self, best: Score) -> None:
-        """Take in the run's best so far."""
+    def add(self, best: Score, turns: int) -> None:
+        """Take in the run's best so far, and how many turns' worth it has had."""
+        if best.usable and turns > len(self.marks):
+            self.marks.append(best.value)
         if best.usable and (not self.values or best.value < self.values[-1]):
             if len(self.values) == _VALUES_KEPT:
                 del self.values[1::2]
@@ -46,10 +44,9 @@ class Descent:
         """
         if len(self.marks) < 3 or not other.usable:
             return False
-        before, last = -np.diff(self.marks[-3:])
-        return bool(
-            not 0 < last < _DYING * before and last < abs(other.value - self.marks[-1]) / 10
-        )
+        first, second, third = self.marks[-3:]
+        before, last = first - second, second - third
+        return not 0 < last < _DYING * before and last < abs(other.value - third) / 10
 
     def precision(self) -> float:
         """At most how much lower a value may be, and still be that of the same optimum.
@@ -141,40 +138,6 @@ class Optima:
         """How near the best optimum a point must be to lie in its basin."""
         basin = self.found[0].basin if self.found else None
         return basin.radius if basin else 0.0
-
-    def credits(self, live: list[tuple[Score, int]]) -> dict[int, float]:
-        """By lane: 1 for holding the best optimum or live run, a third for the next, and so on."""
-        ends = [(Score(0.0, found.value), found.lanes) for found in self.found[:_CREDITED]]
-        ranked = sorted([*ends, *((score, [lane]) for score, lane in live)])[:_CREDITED]
-        credits = defaultdict[int, float](float)
-        for rank, (_, lanes) in enumerate(ranked):
-            for lane in lanes:
-                credits[lane] = max(credits[lane], 3.0**-rank)
-        return credits
-
-    def votes(self, best: Score) -> int:
-        """How many runs confirm the best score that has been seen."""
-        if not self.found or best < self.bound():
-            return 0
-        leader = self.found[0]
-        if self.domain.cardinality < math.inf:
-            return leader.runs if len(leader.above) > 2 or not leader.scattered else 1
-        sound = leader.ties > 1 and (leader.step() < _COARSE or not leader.scattered)
-        return leader.runs if sound else 1
-
-    def quorum(self, runs: int) -> int:
-        """How many votes a claim takes.
-
-        Values tie easily in a finite space and on plateaus, so runs that stall alike prove less.
-        And several optima of one value draw more runs than a better one does.
-        """
-        leader = self.found[0]
-        contested = len(self.found) > 1
-        if self.domain.cardinality < math.inf:
-            doubtful = leader.scattered or contested
-        else:
-            doubtful = leader.scattered and (contested or leader.step() > _FINE)
-        return 3 * runs if doubtful else runs
 
     def bound(self) -> Score:
         """A score that is better than this belongs to a better optimum than the first."""

@@ -3,10 +3,15 @@
 from pydantic import Field
 
 from evotell.controllers.race.lanes import Lane, Role
+from evotell.controllers.race.optima import Optima
 from evotell.controllers.race.search import AgreementSearch
+from evotell.controllers.race.vote import Vote
 from evotell.core.family import Family
+from evotell.core.ordering import FAILED
 from evotell.core.strategy import AnySearch, Controller, DomainT, Setup, Strategy
 from evotell.core.stream import Stream
+
+_EFFORT = 1000  # times the domain's moves
 
 
 class _Racing(Strategy[DomainT]):
@@ -37,19 +42,21 @@ class _Racing(Strategy[DomainT]):
             ("challenger", self.challenger),
             *(("scout", scout) for scout in self.scouts),
         ]
-        domain = family.domain
+        domain, setup = family.domain, family.setup
         lanes = [Lane(s, role, s.first_size(domain)) for role, s in roles if s]
-        # An outer controller may have changed the size, and then the main runs follow in ratio.
-        usual = self.first_size(domain)
+        # An outer controller may have changed the size, and then the other runs follow in ratio.
         for lane in lanes[1 : len(mains)]:
-            lane.size *= family.setup.size / usual
-        lanes[0].size = family.setup.size
-        first = None
+            lane.size *= setup.size / self.first_size(domain)
+        lanes[0].size, first = setup.size, None
         if self.first:
-            size = self.first.first_size(domain) * family.setup.size // self.default_size(domain)
+            size = self.first.first_size(domain) * setup.size // self.default_size(domain)
             first = Lane(self.first, "main", max(1, size))
-        settings = self.runs, self.growth, self.effort
-        return AgreementSearch.of(family, lanes, first, *settings, in_turn=in_turn)
+        best = setup.known.scores.at(0) if len(setup.known) else FAILED
+        vote = Vote(
+            Optima(domain), self.runs, best, setup.noisy, len(mains) if self.challenger else 0
+        )
+        effort = self.effort or (_EFFORT * domain.moves if setup.budget is None else None)
+        return AgreementSearch(family, lanes, first, vote, self.growth, effort, in_turn)
 
 
 class Portfolio(_Racing[DomainT]):

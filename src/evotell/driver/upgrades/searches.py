@@ -1,35 +1,42 @@
 """The upgrades of the controllers' state, and of the searches on numbers."""
 
 import math
-from collections import deque
 
 from evotell.core.codec import Fields, Upgrade
+from evotell.core.domain import Domain
+from evotell.core.strategy import Strategy
 lazy from evotell.controllers.race.basin import Basin
-lazy from evotell.controllers.race.lanes import Lane
+lazy from evotell.controllers.race.lanes import Lane, Role
+lazy from evotell.controllers.race.vote import Vote
 
 
 def _race(fields: Fields) -> None:
     """Its lanes were numbered: the main one, the challenger's even if empty, and the scouts'."""
     recipe, family = fields.pop("recipe"), fields["family"]
     ends, spent = fields.pop("ends"), fields.pop("spent")
-    strategies = recipe.inner, recipe.challenger, *recipe.scouts
-    places, lanes = dict[int, int](), []
-    for number, strategy in enumerate(strategies):
+    roles: list[tuple[Role, Strategy | None]] = [
+        ("main", recipe.inner),
+        ("challenger", recipe.challenger),
+        *(("scout", scout) for scout in recipe.scouts),
+    ]
+    places, lanes = dict[int, int](), list[Lane[Domain]]()
+    for number, (role, strategy) in enumerate(roles):
         if strategy:
             places[number], size = len(lanes), strategy.first_size(family.domain)
-            role = ("main", "challenger", "scout")[min(number, 2)]
             lanes.append(Lane(strategy, role, size, ends=ends[number], spent=spent[number]))
     lanes[0].size = fields.pop("next_size")
     for run, descent in fields["descents"].items():
         descent.witness, descent.lane = descent.lane != 1, places[descent.lane]
         lane = lanes[descent.lane]
         lane.live, lane.spent = lane.live + 1, lane.spent + run.evaluations
-        lane.ready = deque([*lane.ready, run])
-    for optimum in fields["optima"].found:
+        lane.ready.append(run)
+    optima, best = fields.pop("optima"), fields.pop("best")
+    for optimum in optima.found:
         optimum.lanes = [places[number] for number in optimum.lanes]
     queue = list(dict.fromkeys(descent.lane for descent in fields["descents"].values()))
-    fields.update(lanes=lanes, first=None, runs=recipe.runs, growth=recipe.growth, in_turn=True)
-    fields.update(queue=queue, turn=2**62 if queue else 0, check=None, bordered=None)
+    fields["vote"] = Vote(optima, recipe.runs, best, family.setup.noisy, places.get(1, 0))
+    fields.update(lanes=lanes, first=None, growth=recipe.growth, in_turn=True)
+    fields.update(queue=queue, turn=2**62 if queue else 0)
 
 
 def _optimum(fields: Fields) -> None:

@@ -30,7 +30,7 @@ def nudges(count: int, width: int, stream: Stream) -> Floats:
 
 
 def genes(uniforms: Floats, chances: Floats) -> Rows:
-    """Which genes change: each by its row's chance, and one in any case. It takes a spare column."""
+    """Which genes change: each by its row's chance, and one that a spare last column picks."""
     chosen = uniforms[:, :-1] < chances
     chosen[np.arange(len(chosen)), pick(uniforms[:, -1], chosen.shape[1])] = True
     return chosen
