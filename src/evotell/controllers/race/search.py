@@ -79,7 +79,9 @@ class AgreementSearch[D: Domain](Search[Ticket]):
     def _share_out(self) -> None:
         """Put first the lane that has had the least for its weight, or one that a claim lacks."""
         family, lanes, self.turn = self.family, self.lanes, self._turn_length()
-        weights = shares.weights(lanes, self.vote, self.descents, family.setup.budget)
+        weights = shares.weights(
+            family.domain, lanes, self.vote, self.descents, family.setup.budget
+        )
         urgent = shares.lacking(lanes, self.vote)[:1] if self.vote.carried() else []
         if not lanes[0].ends and lanes[0].spent < _HEAD_START:
             urgent = [0]
@@ -142,14 +144,14 @@ class AgreementSearch[D: Domain](Search[Ticket]):
 
     def _end(self, run: Child, outcome: str) -> None:
         descent = self.descents.pop(run)
-        lane, runs = self.lanes[descent.lane], self.vote.runs
+        lane = self.lanes[descent.lane]
         self.family.retire(run, outcome)
         if run in lane.ready:
             lane.ready.remove(run)
         lane.live, lane.ends, self.turn = lane.live - 1, lane.ends + 1, 0
         lane.spent += not run.evaluations
-        found_best = self.vote.count(run, descent, joined=outcome == _JOINED)
-        if lane.role == "main" and found_best and runs and lane.ends >= runs:
+        confirmed = self.vote.count(run, descent, joined=outcome == _JOINED)
+        if lane.role == "main" and confirmed and self.vote.runs:
             lane.size = run.size  # this size is enough, so repeat it
         self._decide()
 

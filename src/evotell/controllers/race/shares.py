@@ -16,7 +16,7 @@ _IDLE = 0.2  # a factor on the weight of a lane that cannot help to confirm the 
 
 
 def weights[D: Domain](
-    lanes: list[Lane[D]], vote: Vote, live: dict[Child, Descent], budget: int | None
+    domain: D, lanes: list[Lane[D]], vote: Vote, live: dict[Child, Descent], budget: int | None
 ) -> dict[int, float]:
     """The share of each lane that may run, up to a factor.
 
@@ -30,7 +30,7 @@ def weights[D: Domain](
         for index in holders:
             credits[index] = max(credits[index], 3.0**-rank)
     shares = {
-        index: lane.weight(vote.optima.domain, budget) + credits[index]
+        index: lane.weight(domain, budget) + credits[index]
         for index, lane in enumerate(lanes)
         if lane.role != "challenger" or lane.live or vote.contested
     }

@@ -79,10 +79,10 @@ class Vote:
         return domain.close(members.fittest((len(members) + 1) // 2).rows, leader.row, radius)
 
     def count(self, run: Child, descent: Descent, *, joined: bool) -> bool:
-        """Take in a run that has ended, and say whether it did so at the best optimum."""
+        """Take in a run that has ended, and say whether it confirmed the best optimum."""
         found_best = self.optima.add(run.best_row, descent, joined=joined)
         self._look_around()
-        return found_best
+        return found_best and self.optima.found[0].ties > 1
 
     def take_in(self, found: Population | None) -> None:
         """Count a point that no independent run found as an optimum, if it is the best."""
