@@ -42,6 +42,7 @@ STRATEGIES = [
     (et.EP(size=6), NUMBERS),
     (et.QuasiNewton(), REALS),
     (et.TrustRegion(), REALS),
+    (et.Bayes(), ("mixed", "one variable")),
     (et.Sweep(probes=10), NUMBERS),
     (shrink()(size=6), NUMBERS),
     (et.GA(size=6), ("tours", *GENES)),
@@ -67,9 +68,10 @@ CONTROLLERS = {
     "Noisy": lambda inner: et.Noisy(inner=inner),
     "Surrogate": lambda inner: et.Surrogate(inner=inner),
     "Hop": lambda inner: et.Hop(inner=inner),
+    "Opening": lambda inner: et.Opening(explorer=inner, turns=5, finisher=inner),
     "Kick": lambda inner: et.Kick(inner=inner),
 }
-_FOR_NUMBERS = ("Surrogate", "Hop", "Kick")
+_FOR_NUMBERS = ("Surrogate", "Hop", "Kick", "Opening")
 
 
 def controllers_for(space):

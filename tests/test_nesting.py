@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 
@@ -28,7 +28,11 @@ print(json.dumps({path.name: work(et.Optimizer.load(path, space), space, AFTER) 
 @pytest.mark.parametrize(("strategy", "names"), STRATEGIES, ids=[str(s) for s, _ in STRATEGIES])
 def test_it_keeps_the_budget_and_resumes_bit_for_bit(strategy, names, tmp_path):
     space, straight, open_candidates = SPACES[names[0]], {}, 0
-    for outer, inner in product(controllers_for(names[0]), repeat=2):
+    controllers = controllers_for(names[0])
+    pairs = product(controllers, repeat=2)
+    if strategy.kind in ("Auto", "Bayes"):  # their Gaussian processes would take minutes
+        pairs = pairwise([*controllers, controllers[0]])
+    for outer, inner in pairs:
         nested = CONTROLLERS[outer](CONTROLLERS[inner](strategy))
         opt = et.Optimizer(space, nested, seed=1, budget=BUDGET)
         asked = work(opt, space, BEFORE)

@@ -244,3 +244,44 @@ def test_means_of_repeats():
     assert scores == [(1, 3), (0, 0.1), (0, 4), FAILED, (0, math.inf)]
     assert means.counts.tolist() == [3, 3, 1, 0, 2]
     assert deviation(means.counts, means.squares) == math.sqrt((4 + 1 + 9 + 0) / 4)
+
+
+def shaken(x, seed):
+    """Most of its noise is the same for all points."""
+    common, own = np.random.default_rng(seed).normal(size=2)
+    return x @ x + common + 0.03 * own * (1 + x.sum())
+
+
+def test_common_seeds_cancel_the_luck_that_points_share():
+    def typical_error(**settings):
+        space, strategy = et.Box(low=-3, high=7, dim=4), et.Noisy(inner=et.CMAES(), **settings)
+        call = {"budget": 2500, "seeded": True}
+        results = [et.minimize(shaken, space, strategy, seed=seed, **call) for seed in range(3)]
+        assert all(abs(r.f - r.x @ r.x) < 4 * r.standard_error for r in results)
+        return np.median([r.x @ r.x for r in results])
+
+    assert typical_error(common_seeds=True) < typical_error() / 10
+
+
+def test_a_generation_shares_its_seeds_however_it_is_handed_out(tmp_path):
+    space = et.Box(low=-3, high=7, dim=4)
+    strategy = et.IPOP(inner=et.Noisy(inner=et.CMAES(size=6), common_seeds=True))
+    opt = et.Optimizer(space, strategy, seed=1)
+    first = [*opt.ask(2), *opt.ask(4)[1:]]
+    opt.cancel(first.pop())
+    opt.ask(1)
+    opt.save(tmp_path / "run")
+    pending = et.Optimizer.load(tmp_path / "run", space).pending()
+    assert len(pending) == 6
+    assert len({candidate.seed for candidate in [*first, *pending]}) == 1
+    check_strategy(strategy, space)
+
+
+def test_noise_in_proportion_to_the_value_hardly_slows_the_default():
+    def f(x, seed):
+        return x @ x * np.exp(0.1 * np.random.default_rng(seed).normal())
+
+    space, strategy = et.Box(low=-3, high=7, dim=5), et.Noisy(inner=et.Auto())
+    for seed in (0, 4, 6):
+        x = et.minimize(f, space, strategy, seed=seed, budget=5000, seeded=True).x
+        assert x @ x < 1e-6

@@ -38,7 +38,7 @@ def step(run, space, f, stream):
         *(
             (CONTROLLERS[name](et.GA()), "box")
             for name in CONTROLLERS
-            if name not in ("Coupled", "Agreement", "Surrogate")
+            if name not in ("Coupled", "Surrogate")
         ),
     ],
     ids=str,

@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 CHECKPOINTS = sorted(HERE.glob("format-*/checkpoints/*.ckpt"))
 RELEASED = sorted({path.parents[1] for path in CHECKPOINTS})
 NEVER_STORED = {
-    *("Evolution", "LocalSearch", "SelfAdaptive", "Succession", "Wrapper"),  # bases
+    *("Evolution", "LocalSearch", "SelfAdaptive", "Succession", "Wrapper", "Seeded"),  # bases
     *("BitStrings", "Cube", "Grammar", "Grid", "Orders", "Symbol"),  # the space is given again
     *("AgreementRecord", "CoalescenceRecord", "Echo", "Report"),  # made for the moment
 }

@@ -117,7 +117,22 @@ class Ticket:
 
     def origin(self) -> Child:
         """The innermost run that the proposal came from."""
+        return self._innermost().child
+
+    def draws(self) -> list[int] | None:
+        """For each point, what fixes its seed, if the search has points share seeds."""
+        note = self._innermost().note
+        return note.draws if isinstance(note, Seeded) else None
+
+    def _innermost(self) -> Ticket:
         ticket = self
         while type(ticket.note) is Ticket:
             ticket = ticket.note
-        return ticket.child
+        return ticket
+
+
+@state
+class Seeded:
+    """The base of a note that may say which points of its proposal share a seed."""
+
+    draws: list[int] | None

@@ -100,6 +100,15 @@ class Ledger:
         self._split()
         return [(identity, r.rows[index]) for identity, (r, index) in sorted(self.single.items())]
 
+    def draws(self, ids: Sequence[int]) -> dict[int, int]:
+        """What fixes the seed, for those of some open ids whose search has points share seeds."""
+        draws: dict[int, int] = {}
+        for identity in ids:
+            round_, start = self.single.get(identity) or (self.whole.get(identity), None)
+            if round_ and round_.ticket and (shared := round_.ticket.draws()) is not None:
+                draws.update(enumerate(shared if start is None else [shared[start]], identity))
+        return draws
+
     def orphan(self) -> None:
         """Lead the results of every point back to no search."""
         self._split()

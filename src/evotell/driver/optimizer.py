@@ -32,6 +32,7 @@ type Handle[X] = Candidate[X] | int
 """A candidate, or its id."""
 
 _SINGLE = (Candidate, int, np.integer)
+_NO_DRAWS = frozendict[int, int]()
 
 MAX_NUMBERS = 200_000_000
 """The most numbers that a population may hold."""
@@ -172,7 +173,10 @@ class Optimizer[X]:
             n = inputs.as_int("n", n, 0)
         with self._lock:
             ids, rows = self._engine.ask(n)
-        return Batch(ids, self._space.decode(rows), rows, self._run)
+            draws: Mapping[int, int] = (
+                self._engine.ledger.draws(ids) if self._engine.noisy else _NO_DRAWS
+            )
+        return Batch(ids, self._space.decode(rows), rows, self._run, draws)
 
     @overload
     def tell(
@@ -226,8 +230,9 @@ class Optimizer[X]:
         """The candidates that have been asked and not yet told, failed or cancelled."""
         with self._lock:
             out = self._engine.ledger.open()
+            draws = self._engine.ledger.draws(ids := [identity for identity, _ in out])
         rows = np.array([row for _, row in out]) if out else self._space.domain.nobody().rows
-        return Batch([identity for identity, _ in out], self._space.decode(rows), rows, self._run)
+        return Batch(ids, self._space.decode(rows), rows, self._run, draws)
 
     def result(self) -> Result[X]:
         """The best so far, and how the run went. Mid-run, its reason is `unfinished`.

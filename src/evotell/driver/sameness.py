@@ -10,6 +10,7 @@ from evotell.core.space import Space
 from evotell.driver import inputs
 from evotell.driver.checkpoint import FORMAT
 from evotell.driver.saved import Saved
+lazy from evotell.controllers.race.recipes import Racing
 
 
 def difference[X](saved: Saved, call: Saved, space: Space[Domain, X]) -> str | None:
@@ -51,12 +52,13 @@ def revoked(saved: Saved, known: Population) -> str | None:
 
 def _same_call(was: object, now: object, plan: Config | None) -> bool:
     """Whether two settings are equal, but for what each took over from the plan of its day."""
-    if not (plan and isinstance(now, Config) and type(was) is type(now)):
+    alike = type(was) is type(now) or (isinstance(was, Racing) and isinstance(now, Racing))
+    if not (plan and isinstance(now, Config) and alike):
         return was == now
     usual = plan if type(plan) is type(now) else None
     return all(
         (usual and value == getattr(usual, name))
-        or _same_call(getattr(was, name), value, _inner(usual, name) or plan)
+        or _same_call(getattr(was, name, None), value, _inner(usual, name) or plan)
         for name, value in now
     )
 

@@ -114,7 +114,10 @@ def _kept[D: Domain](
         for path in cell.glob("[0-9]*.json"):
             trial = read_trial(path)
             for key, now in settings[job].items():
-                if (then := trial.settings.get(key)) != now:
+                then = trial.settings.get(key)
+                # A space may be described more fully today than the run's release described it.
+                same = key == "space" and job.task.space.as_stored(str(then), trial.format)
+                if then != now and not same:
                     raise StudyError(
                         f"{cell} holds runs whose {key} was {then}, and now it is {now}: "
                         "delete that folder, or use another name or another folder"

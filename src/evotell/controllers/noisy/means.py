@@ -49,3 +49,16 @@ def deviation(counts: Ints, squares: Floats) -> float:
     if not shown.any():
         return math.inf
     return math.sqrt(squares[shown].sum() / (counts[shown] - 1).sum())
+
+
+@np.errstate(all="ignore")
+def without_luck(told: Population, points: int) -> Population:
+    """Results in which every point had the same seeds, less what each seed did to all alike."""
+    values = told.scores.values.reshape(points, -1)
+    whole = np.isfinite(values).all(axis=1)
+    if np.count_nonzero(whole) < 2:
+        return told
+    luck = np.median(values[whole] - values[whole].mean(axis=1, keepdims=True), axis=0)
+    scores = Scores.join(told.scores)
+    scores.values[:] -= np.tile(np.nan_to_num(luck - luck.mean(), posinf=0, neginf=0), points)
+    return Population(told.rows, scores)

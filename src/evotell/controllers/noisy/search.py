@@ -8,10 +8,10 @@ from pydantic import Field
 
 from evotell.controllers.noisy.effort import Effort
 from evotell.controllers.noisy.judge import Judge
-from evotell.controllers.noisy.means import Means
+from evotell.controllers.noisy.means import Means, without_luck
 from evotell.controllers.noisy.review import Review
-from evotell.core.arrays import Ints
-from evotell.core.child import Child, Ticket
+from evotell.core.arrays import Ints, Rows
+from evotell.core.child import Child, Seeded, Ticket
 from evotell.core.domain import Domain
 from evotell.core.family import size_cap
 from evotell.core.ordering import FAILED, Population, Scores
@@ -37,6 +37,9 @@ class Noisy(Controller[DomainT]):
     max_repeats: int | None = Field(default=None, ge=2)
     """It ends once noise hides the differences at so many evaluations a point. By default it runs
     to the budget, or to 100 without one."""
+    common_seeds: bool = False
+    """Whether points that are compared get the same `seed`s, so that their luck mostly cancels. It
+    is for simulators that take the seed, and strategies that compare within a generation."""
 
     @property
     def noisy(self) -> bool:
@@ -50,7 +53,7 @@ class Noisy(Controller[DomainT]):
 
 
 @state
-class Repeated:
+class Repeated(Seeded):
     """The note on a proposal: how often each point comes, and whose they are."""
 
     repeats: Ints
@@ -81,7 +84,7 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
     def ask(self, stream: Stream, /) -> Proposal[Repeated] | None:
         """A round of a review if one is due, or else the inner search's points."""
         # The second look at reviews is for a search that has only now turned out to be over.
-        proposal = self._ask_review() or self._ask_inner(stream) or self._ask_review()
+        proposal = self._ask_review(stream) or self._ask_inner(stream) or self._ask_review(stream)
         if proposal:
             self.asked += len(proposal.rows)
             self.out += 1
@@ -97,6 +100,8 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
             self._end_review(estimate)
 
     def _ask_inner(self, stream: Stream) -> Proposal[Repeated] | None:
+        if self.recipe.common_seeds and self.out:  # a generation must go out whole
+            return None
         room = self._room()
         if room <= 0:
             self.closing = self.closing or Reason.BUDGET
@@ -105,17 +110,27 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
             self.closing = self.closing or self.inner.reason
             return None
         points = len(proposal.rows)
-        repeats = self.effort.allot(points) if self.effort else np.ones(points, np.int64)
+        repeats = np.ones(points, np.int64)
+        if self.effort:
+            repeats *= self.effort.allot(1 if self.recipe.common_seeds else points)
         if repeats.sum() > room:
             repeats = np.full(min(points, int(room)), max(1, int(room) // points))
             self.closing = Reason.BUDGET
-        rows = proposal.rows[: len(repeats)].repeat(repeats, axis=0)
-        return Proposal(rows, Repeated(repeats, proposal))
+        return self._repeat(proposal.rows[: len(repeats)], repeats, proposal, stream)
+
+    def _repeat(
+        self, rows: Rows, repeats: Ints, origin: Proposal[Ticket] | Review, stream: Stream
+    ) -> Proposal[Repeated]:
+        draws = None
+        if self.recipe.common_seeds:
+            draws = np.tile(stream.integers(2**32, repeats.item(0)), len(rows)).tolist()
+        return Proposal(rows.repeat(repeats, axis=0), Repeated(draws, repeats, origin))
 
     def _tell_inner(self, proposal: Proposal[Ticket], scored: Scored[Repeated]) -> None:
         effort, scores = self.effort, scored.scores
         if effort:
-            means = Means.of(scored, scored.note.repeats)
+            told = without_luck(scored, len(scored.note.repeats)) if scored.note.draws else scored
+            means = Means.of(told, scored.note.repeats)
             scores = effort.discount(means.scores)
             if (better := effort.observe(means)) is not None:
                 self.judge.follow(better, self.asked)
@@ -135,12 +150,12 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
         blind = effort.spent and (endless or self.recipe.max_repeats)
         return Reason.STAGNATED if stalled or blind else None
 
-    def _ask_review(self) -> Proposal[Repeated] | None:
+    def _ask_review(self, stream: Stream) -> Proposal[Repeated] | None:
         review = self.review = self.review or self._call_review()
         if review is None or review.out:
             return None
         rows, repeats = review.next_round()
-        return Proposal(rows.repeat(repeats, axis=0), Repeated(repeats, review))
+        return self._repeat(rows, repeats, review, stream)
 
     def _call_review(self) -> Review | None:
         judge, left = self.judge, self._left()

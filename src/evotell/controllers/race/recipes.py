@@ -14,7 +14,7 @@ from evotell.core.stream import Stream
 _EFFORT = 1000  # times the domain's moves
 
 
-class _Racing(Strategy[DomainT]):
+class Racing(Strategy[DomainT]):
     """The settings that the two share."""
 
     runs: int | None = Field(default=4, ge=2)
@@ -59,7 +59,7 @@ class _Racing(Strategy[DomainT]):
         return AgreementSearch(family, lanes, first, vote, self.growth, effort, in_turn)
 
 
-class Portfolio(_Racing[DomainT]):
+class Portfolio(Racing[DomainT]):
     """Races strategies side by side, each in a lane of independent runs that grow in size.
 
     Lanes get evaluations by the optima that they have found. A budget that is too small for many
@@ -79,7 +79,7 @@ class Portfolio(_Racing[DomainT]):
         return self._race(Family(domain, setup, stream), self.lanes, in_turn=False)
 
 
-class Agreement(_Racing[DomainT], Controller[DomainT]):
+class Agreement(Racing[DomainT], Controller[DomainT]):
     """Starts independent runs of growing size, and ends as `agreed` once enough found one best.
 
     The main runs are those of the inner strategy. One run goes at a time, unless workers are idle.

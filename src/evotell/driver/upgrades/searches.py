@@ -53,5 +53,6 @@ FROM_1: dict[str, Upgrade] = {
     "Descent": lambda fields: fields.update(witness=True, marks=[]),
     "Family": lambda fields: fields.update(waiting=0),
     "Optimum": _optimum,
+    "Repeated": lambda fields: fields.update(draws=None),
     "Settling": _settling,
 }
