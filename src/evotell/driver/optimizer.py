@@ -1,7 +1,7 @@
 """The object that users ask and tell."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from os import PathLike
 from pathlib import Path

@@ -14,7 +14,7 @@ from evotell.core.state import state
 
 _OPTIMA_KEPT = 100
 _VALUES_KEPT = 512
-_DYING = 0.2  # of the gain before
+_DYING = 0.5  # of the gain before
 
 
 @state

@@ -23,7 +23,8 @@ def weights[D: Domain](
     Holding the best result adds 1, the next a third, and so on. A live run that holds the best
     gets half of everything or more, unless it only crawls.
     """
-    contenders = _contenders(live)
+    runs = sorted((run for run in live if run.best < FAILED), key=attrgetter("best"))[:_CREDITED]
+    contenders = [(run.best, [live[run].lane]) for run in runs]
     ends = [(Score(0.0, found.value), found.lanes) for found in vote.optima.found[:_CREDITED]]
     credits = defaultdict[int, float](float)
     for rank, (_, holders) in enumerate(sorted(ends + contenders)[:_CREDITED]):
@@ -34,19 +35,13 @@ def weights[D: Domain](
         for index, lane in enumerate(lanes)
         if lane.role != "challenger" or lane.live or vote.contested
     }
-    if contenders and contenders[0][0] <= vote.best:
-        shares[contenders[0][1][0]] += max(shares.values())
+    if runs and runs[0].best <= vote.best:
+        if len(runs) == 1 or not live[runs[0]].crawling(runs[1].best):
+            shares[live[runs[0]].lane] += max(shares.values())
     elif vote.runs and (leader := vote.leader) and leader.ties > 1:
         for index in shares.keys() - {*leader.lanes, *lacking(lanes, vote)}:
             shares[index] *= _IDLE
     return shares
-
-
-def _contenders(live: dict[Child, Descent]) -> list[tuple[Score, list[int]]]:
-    runs = sorted((run for run in live if run.best < FAILED), key=attrgetter("best"))
-    if len(runs) > 1 and live[runs[0]].crawling(runs[1].best):
-        del runs[0]
-    return [(run.best, [live[run].lane]) for run in runs[:_CREDITED]]
 
 
 def lacking[D: Domain](lanes: list[Lane[D]], vote: Vote) -> list[int]:
@@ -55,7 +50,7 @@ def lacking[D: Domain](lanes: list[Lane[D]], vote: Vote) -> list[int]:
     mains = sum(lane.ends for lane in lanes if lane.role == "main")
     wanted = [0] if mains + (not vote.contested) < runs else []
     # A narrow basin is found by many starts, not by a large population.
-    for role, votes in (("challenger", runs / 2 * vote.contested), ("scout", runs)):
+    for role, votes in (("challenger", vote.challenge()), ("scout", runs)):
         for index, lane in enumerate(lanes):
             if lane.role == role:
                 if lane.ends < _SCOUTS * votes and lane.spent < _SCOUTING * votes * width:

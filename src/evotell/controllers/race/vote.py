@@ -47,19 +47,25 @@ class Vote:
     def carried(self) -> bool:
         """Whether enough runs confirm the best result.
 
-        Values tie easily in a finite space and on plateaus, and several optima of one value draw
-        more runs than a better one does. There it takes three times as many.
+        Values tie easily in a finite space and on plateaus, so there it takes three times as many.
         """
         if not (self.runs and (leader := self.leader)):
             return False
-        others = len(self.optima.found) > 1
         if self.optima.domain.cardinality < math.inf:
             sound = len(leader.above) > 2 or not leader.scattered
-            doubtful = leader.scattered or others
+            doubtful = leader.scattered or len(self.optima.found) > 1
         else:
             sound = leader.ties > 1 and not (leader.scattered and leader.step() > _COARSE)
-            doubtful = leader.scattered and (others or leader.step() > _FINE)
+            doubtful = leader.scattered and leader.step() > _FINE
         return sound and leader.runs >= self.runs * (3 if doubtful else 1)
+
+    def challenge(self) -> float:
+        """How many runs' worth of challenges the best must withstand.
+
+        Several optima of one value draw more runs than a better one between them does.
+        """
+        scattered = any(best.scattered for best in self.optima.found[:1])
+        return (self.runs or 0) * self.contested * (2 if scattered else 0.5)
 
     def joins(self, run: Child) -> bool:
         """Whether a run has come to the best optimum, or closed in on one that others reached."""
