@@ -12,8 +12,8 @@ from evotell.core.strategy import AnySearch, Scored, Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 
-_AMPLE = 1000  # evaluations for each variable
-_EXPLORING, _FINISHING = 200, 300  # evaluations
+_EXPLORING, _FINISHING, _AMPLE = 200, 300, 500  # evaluations
+_NEAR = 0.1  # the scale of a descent that starts near an optimum
 
 
 class Opening(Strategy[Cube]):
@@ -26,8 +26,8 @@ class Opening(Strategy[Cube]):
     turns: int = Field(ge=1)
     """How long the explorer runs. In a turn each worker makes an evaluation."""
     finisher: Strategy[Cube] | None = None
-    ample: Strategy[Cube] | None = None
-    """What runs instead of both, if the budget has 1,000 evaluations for each variable."""
+    descent: Strategy[Cube] | None = None
+    """What goes on from a best point that is unfinished. Given 500 evaluations, it runs alone."""
 
     def default_size(self, domain: Cube, /) -> int:
         """The explorer's first size."""
@@ -35,9 +35,9 @@ class Opening(Strategy[Cube]):
 
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        if self.ample and (setup.budget or 0) >= _AMPLE * domain.width:
-            setup = attrs.evolve(setup, size=self.ample.first_size(domain))
-            return self.ample.start(domain, setup, stream)
+        if self.descent and (setup.budget or 0) >= _AMPLE:
+            setup = attrs.evolve(setup, size=self.descent.first_size(domain))
+            return self.descent.start(domain, setup, stream)
         return OpeningSearch(Family(domain, setup, stream), self, setup.known)
 
 
@@ -48,6 +48,7 @@ class OpeningSearch(Succession[Cube]):
     recipe: Opening
     seen: Population
     exploring: bool = False
+    descended: bool = False
     turns: float = 0.0
     verdict: Reason = Reason.UNDECIDED
     """How the run with the best point ended."""
@@ -66,14 +67,25 @@ class OpeningSearch(Succession[Cube]):
             )
             return family.launch(finisher, setup)
         if family.evaluations >= _EXPLORING:
-            return None
+            return self._descend()
         setup = family.fresh(family.setup.size)
         self.seen, self.exploring, self.turns = setup.known, True, 0
         return family.launch(self.recipe.explorer, setup)
 
+    def _descend(self) -> Child | None:
+        family, descent = self.family, self.recipe.descent
+        if self.descended or not (descent and family.champion) or self.verdict is Reason.CONVERGED:
+            return None
+        self.descended, self.exploring = True, False
+        setup = family.fresh(descent.first_size(family.domain), _NEAR)
+        return family.launch(
+            descent, attrs.evolve(setup, known=family.champion, shape=family.shape)
+        )
+
     def tell(self, scored: Scored[Ticket], /) -> None:
         """Keep the results for the finisher, and route them."""
-        self.seen = Population.join(self.seen, scored)
+        if not self.descended:
+            self.seen = Population.join(self.seen, scored)
         super().tell(scored)
 
     def judge(self, child: Child, told: int) -> str | None:
@@ -82,7 +94,7 @@ class OpeningSearch(Succession[Cube]):
             self.turns += 1 / (1 + child.open)
             spent = self.turns >= self.recipe.turns or self.family.evaluations >= _EXPLORING
         else:
-            spent = child.evaluations >= _FINISHING
+            spent = child.evaluations >= _FINISHING and not self.descended
         return child.verdict() or (Reason.UNDECIDED if spent else None)
 
     def ended(self, child: Child, outcome: str) -> None:

@@ -62,4 +62,4 @@ def _opening(domain: Cube) -> tuple[Strategy[Cube], ...]:
     # Integers and choices are the explorer's alone to get right.
     turns = (20 if domain.continuous else 80) + 2 * domain.width
     finisher = None if domain.levels.all() else TrustRegion()
-    return (Opening(explorer=Bayes(), turns=turns, finisher=finisher, ample=descent),)
+    return (Opening(explorer=Bayes(), turns=turns, finisher=finisher, descent=descent),)

@@ -25,6 +25,8 @@ class Descent:
     values: list[float] = attrs.field(factory=list[float])
     witness: bool = True
     """False once it has been told of others' results."""
+    local: bool = False
+    """Whether it now searches from a single point."""
     marks: list[float] = attrs.field(factory=list[float])
     """Its best value after each stretch of a turn's length."""
 

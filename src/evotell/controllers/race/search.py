@@ -23,7 +23,8 @@ from evotell.core.stream import Stream
 _JOINED = "joined"
 _TURN = 16  # times the domain's moves
 _TURNS = 20  # the fewest in a budget
-_HEAD_START = 100  # evaluations
+_HEAD_START, _FEW = 100, 500  # evaluations
+_CURVATURE = 2.5  # evaluations for each pair of variables
 
 
 @state
@@ -83,7 +84,7 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             family.domain, lanes, self.vote, self.descents, family.setup.budget
         )
         urgent = shares.lacking(lanes, self.vote)[:1] if self.vote.carried() else []
-        if not lanes[0].ends and lanes[0].spent < _HEAD_START:
+        if not lanes[0].ends and (lanes[0].spent < _HEAD_START or self._descending()):
             urgent = [0]
         self.queue = sorted(
             weights, key=lambda i: (i not in urgent, lanes[i].cost(self.turn) / weights[i])
@@ -92,6 +93,13 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             for index, weight in weights.items():
                 for run in lanes[index].ready if lanes[index].strategy.paced else ():
                     run.replan(round(left * weight / sum(weights.values())))
+
+    def _descending(self) -> bool:
+        """Whether a descent leads that the budget lets learn its basin. It soon ends by itself."""
+        width, budget = self.family.domain.width, self.family.setup.budget or math.inf
+        return budget >= max(_FEW, _CURVATURE * width**2) and any(
+            descent.local and run.best <= self.vote.best for run, descent in self.descents.items()
+        )
 
     def _turn_length(self) -> int:
         budget = self.family.setup.budget or 2**62
@@ -133,6 +141,7 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             self.reason = Reason.UNDECIDED
         if descent := self.descents.get(run):
             descent.add(run.best, run.evaluations // self._turn_length())
+            descent.local = scored.note.origin().size == 1
             lane = self.lanes[descent.lane]
             if outcome := _JOINED if descent.witness and vote.joins(run) else run.verdict():
                 self._end(run, outcome)

@@ -50,7 +50,7 @@ def _settling(fields: Fields) -> None:
 
 FROM_1: dict[str, Upgrade] = {
     "AgreementSearch": _race,
-    "Descent": lambda fields: fields.update(witness=True, marks=[]),
+    "Descent": lambda fields: fields.update(witness=True, local=False, marks=[]),
     "Family": lambda fields: fields.update(waiting=0),
     "Optimum": _optimum,
     "Repeated": lambda fields: fields.update(draws=None),
