@@ -35,9 +35,6 @@ class Opening(Strategy[Cube]):
 
     def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        if self.descent and (setup.budget or 0) >= _AMPLE:
-            setup = attrs.evolve(setup, size=self.descent.first_size(domain))
-            return self.descent.start(domain, setup, stream)
         return OpeningSearch(Family(domain, setup, stream), self, setup.known)
 
 
@@ -58,6 +55,8 @@ class OpeningSearch(Succession[Cube]):
         family, finisher = self.family, self.recipe.finisher
         if family.live:
             return None
+        if self.recipe.descent and (family.setup.budget or 0) >= _AMPLE:
+            return self._descend(self.recipe.descent)
         if self.exploring and finisher:
             self.exploring = False
             setup = attrs.evolve(
@@ -67,20 +66,20 @@ class OpeningSearch(Succession[Cube]):
             )
             return family.launch(finisher, setup)
         if family.evaluations >= _EXPLORING:
-            return self._descend()
+            return self.recipe.descent and self._descend(self.recipe.descent)
         setup = family.fresh(family.setup.size)
         self.seen, self.exploring, self.turns = setup.known, True, 0
         return family.launch(self.recipe.explorer, setup)
 
-    def _descend(self) -> Child | None:
-        family, descent = self.family, self.recipe.descent
-        if self.descended or not (descent and family.champion) or self.verdict is Reason.CONVERGED:
+    def _descend(self, descent: Strategy[Cube]) -> Child | None:
+        family = self.family
+        if self.descended or self.verdict is Reason.CONVERGED:
             return None
         self.descended, self.exploring = True, False
-        setup = family.fresh(descent.first_size(family.domain), _NEAR)
-        return family.launch(
-            descent, attrs.evolve(setup, known=family.champion, shape=family.shape)
-        )
+        setup = family.fresh(descent.first_size(family.domain))
+        if family.champion:
+            setup = attrs.evolve(setup, known=family.champion, scale=_NEAR, shape=family.shape)
+        return family.launch(descent, setup)
 
     def tell(self, scored: Scored[Ticket], /) -> None:
         """Keep the results for the finisher, and route them."""
