@@ -49,6 +49,7 @@ nav:
   - Strategies:
       - strategies.md
       - population-strategies.md
+      - models.md
       - discrete.md
       - trees.md
       - coupling.md
@@ -59,6 +60,9 @@ nav:
       - papers/cftp.md
       - papers/thesis.md
   - Measured results:
+      - results/real.md
+      - results/small.md
+      - results/claims.md
       - results/continuous.md
       - results/constrained.md
       - results/mixed.md

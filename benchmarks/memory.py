@@ -24,6 +24,7 @@ STRATEGIES = {
     "BIPOP": et.BIPOP(inner=INNER),
     "ParameterLess": et.ParameterLess(inner=INNER),
     "Agreement": et.Agreement(inner=INNER, runs=None, growth=1),
+    "Portfolio": et.Portfolio(lanes=(INNER, et.DE()), runs=None, growth=1),
     "Coupled": again(et.Coupled(inner=INNER)),
     "Noisy": et.Noisy(inner=again(INNER)),
     "Remember": et.Remember(inner=again(INNER)),

@@ -11,10 +11,11 @@ from benchmarks.continuous.runs import Foreign
 from benchmarks.elsewhere import MINIONPY
 
 
-def _pycma(fmin, meter, seed, **arguments):
+def _pycma(fmin, meter, seed, diagonal=False, **arguments):
     rng = np.random.default_rng(seed)
     width = meter.high - meter.low
     options = {"bounds": [meter.low, meter.high], "seed": seed, "verbose": -9}
+    options["CMA_diagonal"] = diagonal
     if np.ptp(width) > 0:
         options["CMA_stds"] = width / width.mean()
 
@@ -34,6 +35,7 @@ PEERS = {
     "pycma": lambda m, s: _pycma(cma.fmin2, m, s),
     "pycma IPOP": lambda m, s: _pycma(cma.fmin2, m, s, restarts=9),
     "pycma BIPOP": lambda m, s: _pycma(cma.fmin2, m, s, restarts=9, bipop=True),
+    "pycma diagonal": lambda m, s: _pycma(cma.fmin2, m, s, diagonal=True, restarts=9),
     "pycma surrogate": lambda m, s: _pycma(cma.fmin_lq_surr2, m, s, restarts=9),
     "minionpy ARRDE": Foreign(MINIONPY, partial(minion.solve, "ARRDE")),
     "minionpy L-SHADE": Foreign(MINIONPY, partial(minion.solve, "LSHADE")),

@@ -1,0 +1,1 @@
+"""Engineering problems, beside the best general solvers for them."""
