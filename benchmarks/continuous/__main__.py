@@ -4,13 +4,11 @@ import warnings
 from functools import partial
 from statistics import geometric_mean, mean
 
-import numpy as np
-from matplotlib.figure import Figure
-
 from benchmarks.continuous.ours import OURS
 from benchmarks.continuous.peers import PEERS
-from benchmarks.continuous.runs import cached_run, cases, cost, hitting_times, reached, run
-from benchmarks.pages import DOCS, command, table
+from benchmarks.continuous.runs import cached_run, cases, cost, reached, run
+from benchmarks.continuous.suites import Case
+from benchmarks.pages import command, table
 
 FIRST = 101  # the defaults were chosen on instances 1 to 15
 AUTO = "`Auto(self_stop=False)`"
@@ -23,6 +21,7 @@ COSTS = {
     "cec2022-10": ("cec2022", 10, 2, [AUTO, *_BEST_PEERS]),
 }
 """The suite, its variables and instances, and the solvers."""
+MANY, MANY_BUDGET = {2: "Ellipsoid", 3: "Rastrigin", 8: "Rosenbrock"}, 20_000
 _RULES = ["`Agreement(CMAES)`", "`Coupled(CMAES)`", "`Coupled(IPOP(CMAES))`"]
 STOPS = [
     ("bbob", 5, 10, "`Auto()`"),
@@ -33,19 +32,17 @@ STOPS = [
 ]
 
 
-def _run(name, stopping, case):
+def _run(name, stopping, case, budget=None):
     if name in OURS:
-        return run(OURS[name], case, stopping=stopping)
+        return run(OURS[name], case, stopping=stopping, budget=budget)
     with warnings.catch_warnings(action="ignore"):
-        return cached_run(name, PEERS[name], case, stopping=stopping)
+        return cached_run(name, PEERS[name], case, stopping=stopping, budget=budget)
 
 
 def costs(key, arguments):
     suite, dim, instances, names = COSTS[key]
     problems = cases(suite, dim, range(FIRST, FIRST + instances))
     runs = {name: arguments.map(partial(_run, name, False), problems) for name in names}
-    if arguments.write:
-        draw(key, {name: runs[name] for name in names[:4] if name == AUTO or name in PEERS})
     rows = [
         [name, f"{cost(r):,.0f}", f"{reached(r):.3f}", f"{reached(r, 200 * dim):.3f}"]
         for name, r in runs.items()
@@ -63,18 +60,19 @@ def costs(key, arguments):
     )
 
 
-def draw(key, runs):
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    ax = figure.add_subplot(xscale="log", xlabel="evaluations", ylabel="share of targets reached")
-    for name, records in runs.items():
-        times, marks = hitting_times(records), np.geomspace(1, records[0]["budget"], 200)
-        label, width = ("evotell", 2.5) if name == AUTO else (name, 1.2)
-        ax.plot(marks, [(times <= mark).mean() for mark in marks], label=label, linewidth=width)
-    suite, dim = COSTS[key][:2]
-    ax.set(xlim=(10, marks[-1]), ylim=(0, 1), title=f"{suite}, {dim} variables")
-    ax.grid(alpha=0.3)
-    ax.legend(loc="upper left")
-    figure.savefig(DOCS / "images" / f"{key}.png", dpi=100)
+def _error(name, case):
+    return max(1e-8, _run(name, False, case, MANY_BUDGET)["error"])
+
+
+def many(arguments):
+    problems = [Case("bbob", f, dim, FIRST) for dim in (100, 1000) for f in MANY]
+    names = [AUTO, "pycma diagonal", "minionpy L-SHADE"]
+    errors = [arguments.map(partial(_error, name), problems) for name in names]
+    rows = [
+        [f"{MANY[case.function]}, {case.dim:,}", *(f"{error:.2g}" for error in row)]
+        for case, *row in zip(problems, *errors, strict=True)
+    ]
+    return table(["Function, variables", *names], rows)
 
 
 def stops(arguments):
@@ -91,5 +89,5 @@ def stops(arguments):
 
 
 if __name__ == "__main__":
-    tables = {key: partial(costs, key) for key in COSTS} | {"stops": stops}
+    tables = {key: partial(costs, key) for key in COSTS} | {"many": many, "stops": stops}
     command(__doc__, "results/continuous.md", tables)

@@ -28,14 +28,14 @@ def cases(suite, dim, instances):
     return [Case(suite, f, dim, i) for f in FUNCTIONS[suite] for i in instances]
 
 
-def run(solver, case, *, stopping=False):
+def run(solver, case, *, stopping=False, budget=None):
     """One run. With `stopping`, the solver is left to end by itself."""
     if isinstance(solver, Foreign):
-        return solver.environment.call(run, solver.solver, case, stopping=stopping)
+        return solver.environment.call(run, solver.solver, case, stopping=stopping, budget=budget)
     if stopping:
         meter = Meter(case, STOPPING_CAP * case.dim, goal=-math.inf)
     else:
-        meter = Meter(case, 10_000 * case.dim)
+        meter = Meter(case, budget or 10_000 * case.dim)
     reason, started = None, time.process_time()
     with threadpool_limits(1), suppress(FinishedError):
         reason = solver(meter, case.seed)
@@ -49,10 +49,10 @@ def run(solver, case, *, stopping=False):
     }
 
 
-def cached_run(name, solver, case, *, stopping=False):
-    task = "stopping" if stopping else "cost"
+def cached_run(name, solver, case, *, stopping=False, budget=None):
+    task = "stopping" if stopping else f"cost{budget or ''}"
     key = f"{task}/{name}/{case.suite}-{case.dim}-{case.function}-{case.instance}"
-    return cached(key, lambda: run(solver, case, stopping=stopping))
+    return cached(key, lambda: run(solver, case, stopping=stopping, budget=budget))
 
 
 def hitting_times(records):
