@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import multiprocessing
 import re
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -45,7 +46,8 @@ def command(description, page, tables, parser=None):
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(tables):
         parser.error(f"unknown tables: {', '.join(unknown)}")
-    with ProcessPoolExecutor(arguments.workers) as pool:
+    # A process that is not forked cannot find the functions of a package's __main__.
+    with ProcessPoolExecutor(arguments.workers, multiprocessing.get_context("fork")) as pool:
         arguments.map = lambda *work: list(pool.map(*work))
         for name in arguments.tables or tables:
             text = tables[name](arguments)

@@ -127,7 +127,8 @@ def depends_on_the_seed_alone[D: Domain, X](strategy: Strategy[D], space: Space[
 def heeds_its_results[D: Domain, X](strategy: Strategy[D], space: Space[D, X], /) -> None:
     """With the same seed, opposite results sooner or later lead to other candidates."""
     size = strategy.first_size(space.domain)
-    if space.domain.cardinality <= _TINY * size:
+    # A population that is set to one member has nobody to select.
+    if strategy.size == 1 or space.domain.cardinality <= _TINY * size:
         return
     f, budget = _bowl(space), _PATIENCE * (size + _BUDGET)
     runs = [Optimizer(space, strategy, seed=6, budget=budget, maximize=up) for up in (False, True)]

@@ -125,6 +125,11 @@ def classes():
     load_built_ins()
     state = {name: homes[HOME] for name, homes in _CLASSES.items() if HOME in homes}
     kinds = {c.kind: c for c in _KINDS.values() if is_built_in(c) and not c.__abstractmethods__}
+    # A study stores no run midway, so its classes are in no file.
+    state, kinds = (
+        {name: cls for name, cls in found.items() if ".studies." not in cls.__module__}
+        for found in (state, kinds)
+    )
     return {
         "state": {name: list(attrs.fields_dict(state[name])) for name in sorted(state)},
         "settings": {kind: list(kinds[kind].model_fields) for kind in sorted(kinds)},

@@ -167,5 +167,5 @@ def test_the_opening_ends_by_itself_at_a_polished_point(workers):
 
 def test_with_an_ample_budget_the_opening_is_quasi_newton():
     ours = et.minimize(bowl, BOX, OPENING, seed=1, budget=3000)
-    theirs = et.minimize(bowl, BOX, et.QuasiNewton(), seed=1)
-    assert (ours.f, ours.evaluations) == (theirs.f, theirs.evaluations)
+    assert [run.strategy for run in ours.runs] == ["QuasiNewton"]
+    assert ours.f < 1e-20

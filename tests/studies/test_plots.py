@@ -76,7 +76,6 @@ def test_a_tour_is_closed(ax):
 @pytest.mark.parametrize(
     ("plot", "message"),
     [
-        (plots.convergence, "no history"),
         (plots.population_sizes, "takes a controller"),
         (plots.coalescence, "one of Coupled"),
     ],

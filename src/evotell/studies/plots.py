@@ -40,7 +40,7 @@ def convergence(
     The values' axis is logarithmic unless some are negative.
 
     Args:
-        runs: A result that has a history, or a study's runs, or those grouped under labels.
+        runs: A result, or a study's runs, or those grouped under labels.
         average: What the lines show.
         spread: Whether to shade the range between the quartiles.
         optimum: The distance from it is shown. By default it is the problem's, if that is known.
