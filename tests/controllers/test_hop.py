@@ -1,3 +1,4 @@
+import math
 from typing import Annotated, Literal
 
 import pytest
@@ -32,3 +33,34 @@ def test_spare_workers_try_other_settings():
         settings = max(settings, len({(c.x.count, c.x.kind) for c in batch}))
         opt.tell(batch, [valley(candidate.x) for candidate in batch])
     assert settings >= 4
+
+
+def runs_of(objective, inner):
+    return et.minimize(objective, et.Params(Design), et.Hop(inner=inner), seed=1).runs
+
+
+def test_runs_that_lag_are_dropped_and_the_leader_goes_on():
+    def loss(p):
+        return abs(p.x - 1) ** 0.5 + (p.kind != 5)
+
+    runs = runs_of(loss, et.CMAES(size=4))
+    dropped = [run for run in runs if run.outcome == "dropped"]
+    leader = min(runs, key=lambda run: run.f)
+    assert dropped
+    assert leader.outcome != "dropped"
+
+
+def test_a_run_is_left_from_before_it_has_ended():
+    opt = et.Optimizer(et.Params(Design), et.Hop(inner=et.TrustRegion()), seed=1)
+    first = opt.ask(8)
+    opt.tell(first, [valley(candidate.x) for candidate in first])
+    assert len({(c.x.count, c.x.kind) for c in opt.ask(8)}) >= 4
+
+
+def test_a_setting_that_crashes_is_passed_over():
+    def loss(p):
+        return math.nan if p.kind == 1 else (p.x - 1) ** 2 + (p.kind != 5)
+
+    hop = et.Hop(inner=et.QuasiNewton())
+    result = et.minimize(loss, et.Params(Design), hop, seed=1)
+    assert (result.x.kind, result.reason) == (5, "converged")
