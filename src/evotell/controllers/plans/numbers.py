@@ -46,11 +46,13 @@ def for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
             challenger=Kick(inner=QuasiNewton() if domain.continuous else CMAES()),
         )
     rough, hop = CMAES(step_size=_STEP_SIZE, tolerance=0.025), Hop(inner=QuasiNewton())
+    # A trust region ranks the settings in fewer evaluations, but takes more time for each.
+    thrifty = Hop(inner=TrustRegion(), patience=4) if domain.width <= _MODELS else hop
     return Portfolio(
-        lanes=(Chain(stages=(rough, hop, onward)), paced),
+        lanes=(Chain(stages=(rough, hop, onward)),),
         runs=runs,
-        first=Chain(stages=(*opening, hop, Sweep(), onward)),
-        scouts=(Chain(stages=(Sweep(), hop)),),
+        first=Chain(stages=(*opening, thrifty, Sweep(), onward)),
+        scouts=(Chain(stages=(Sweep(), QuasiNewton())),),
     )
 
 
@@ -61,5 +63,8 @@ def _opening(domain: Cube) -> tuple[Strategy[Cube], ...]:
         return (descent,) if descent else ()
     # Integers and choices are the explorer's alone to get right.
     turns = (20 if domain.continuous else 80) + 2 * domain.width
-    finisher = None if domain.levels.all() else TrustRegion()
+    finisher: Strategy[Cube] | None = None
+    if not domain.levels.all():
+        # A descent alone would leave the other workers to runs that start from nothing.
+        finisher = TrustRegion() if domain.continuous else Hop(inner=TrustRegion())
     return (Opening(explorer=Bayes(), turns=turns, finisher=finisher, ample=descent),)
