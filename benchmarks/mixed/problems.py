@@ -1,14 +1,17 @@
-"""bbob-mixint, and three simulators to calibrate. A problem's least value is 0."""
+"""bbob-mixint, and five simulators to calibrate."""
 
 import contextlib
+import math
 import tempfile
 from dataclasses import dataclass
 
 import cocoex
 import numpy as np
-from scipy import signal
+from scipy import optimize, signal
 
 TIME = np.linspace(0, 10, 101)
+RAIN = np.random.default_rng(0).gamma(0.3, 4, 150)
+NOISE = 0.01  # a share of the spread of the measurements
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,13 @@ class Problem:
     integers: list
     choices: list
     """The number of values of each."""
-    error: object
-    """Takes the reals, the integers and the choices' indices."""
+    loss: object
+    """Takes the reals, the integers and the choices' indices. It is NaN after a crash."""
     answer: tuple
     """The integers and choices of an optimum."""
+    least: float = 0.0
+    violation: object = lambda _: 0.0
+    """Takes the reals."""
 
     @property
     def dim(self):
@@ -85,11 +91,41 @@ def harvest(x, z, c):
     return np.array(stock[delay:] + catches)
 
 
-SIMULATORS = {
+def catchment(x, z, c):
+    """A river's flow: soil that sheds rain, a row of quick reservoirs, and slow groundwater."""
+    capacity, drying, quick, slow, split, gain = np.exp(x).tolist()
+    wetness = signal.lfilter([0.3], [1, -math.exp(-0.15 * drying)], RAIN) / capacity
+    shed = [wetness / (1 + wetness), np.tanh(wetness), wetness**2 / (1 + wetness**2), wetness**0.5]
+    flow = runoff = gain * RAIN * shed[c[0]]
+    kept, stored = math.exp(-quick), math.exp(-0.06 * slow)
+    for _ in range(z[0]):
+        flow = signal.lfilter([1 - kept], [1, -kept], flow)
+    return (split * flow + signal.lfilter([1 - stored], [1, -stored], runoff)) / (1 + split)
+
+
+def epidemic(x, z, c):
+    """Reported cases and patients in hospital, with a latent period and a law of contact."""
+    contact, recovery, caution, reported, discharge, waning = np.exp(x).tolist()
+    susceptible, ill, patients, infected, beds = 1.0, 0.02, 0.0, [0.0] * z[0], []
+    for day in range(60):
+        fear = 5 * caution * ill
+        damping = [1 / (1 + fear), 1 / (1 + fear**2), math.exp(-fear), 1 / (1 + caution * patients)]
+        infected.append(susceptible * -math.expm1(-0.8 * contact * ill * damping[c[0]]))
+        susceptible += 0.02 * waning * (1 - susceptible) - infected[-1]
+        ill += infected[day] - 0.15 * recovery * ill
+        patients += 0.3 * ill - 0.2 * discharge * patients
+        beds.append(patients)
+    return np.array([10 * reported * cases for cases in infected[:60]] + beds)
+
+
+EXACT = {
     "dosing": (dosing, 5, [(1, 6), (1, 5)], [4]),
     "amplifier": (amplifier, 5, [(1, 6)], [3, 2]),
     "harvest": (harvest, 4, [(1, 8), (0, 6)], [3, 3]),
 }
+HARSH = {"catchment": (catchment, 6, [(1, 8)], [4]), "epidemic": (epidemic, 6, [(1, 8)], [4])}
+"""Those with noisy measurements, a constraint, and a region in which they crash."""
+SIMULATORS = EXACT | HARSH
 
 
 def calibration(name, instance):
@@ -98,9 +134,29 @@ def calibration(name, instance):
     rng = np.random.default_rng(instance)
     z = [int(rng.integers(low, high + 1)) for low, high in integers]
     c = [int(rng.integers(count)) for count in choices]
-    measured = simulate(rng.uniform(-1.2, 1.2, reals), z, c)
+    hidden, bounds = rng.uniform(-1.2, 1.2, reals), [(-1.2, 1.2)] * reals
+    measured = simulate(hidden, z, c)
 
-    def error(*point):
+    def loss(*point):
         return float(np.mean((simulate(*point) - measured) ** 2))
 
-    return Problem([(-1.2, 1.2)] * reals, integers, choices, error, (*z, *c))
+    if name in EXACT:
+        return Problem(bounds, integers, choices, loss, (*z, *c))
+    measured += NOISE * measured.std() * rng.standard_normal(len(measured))
+    wall, cliff = np.linalg.qr(rng.standard_normal((reals, 2))).Q.T
+
+    def violation(x):
+        return float(wall @ (x - hidden)) - 0.15
+
+    def crashing(x, z, c):
+        return math.nan if cliff @ (x - hidden) > 0.6 else loss(x, z, c)
+
+    fit = optimize.minimize(
+        lambda x: math.log(loss(x, z, c)),
+        hidden,
+        method="SLSQP",
+        bounds=bounds,
+        constraints={"type": "ineq", "fun": lambda x: -violation(x)},
+        tol=1e-12,
+    )
+    return Problem(bounds, integers, choices, crashing, (*z, *c), math.exp(fit.fun), violation)

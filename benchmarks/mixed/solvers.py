@@ -1,8 +1,10 @@
-"""Each solver takes a problem, a budget and a seed, and gives the least error that it saw."""
+"""Each solver takes a problem, a budget and a seed, and gives the best point that it saw."""
 
 import heapq
+import math
 import warnings
 from collections import deque
+from operator import itemgetter
 from typing import Annotated, Literal
 
 import cmaes
@@ -13,6 +15,7 @@ from pydantic import Field, create_model
 import evotell as et
 
 WORKERS = 8
+PENALTY = 1e9
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -41,37 +44,45 @@ def result(problem, strategy, budget, seed, workers=WORKERS):
             heapq.heappush(running, (now + rng.lognormal(0, 0.5), candidate.id, candidate))
         if running:
             now, _, candidate = heapq.heappop(running)
-            opt.tell(candidate, problem.error(*split(problem, candidate.x)))
+            x, z, c = split(problem, candidate.x)
+            opt.tell(candidate, problem.loss(x, z, c), violation=problem.violation(x))
     return opt.result()
 
 
 def auto(problem, budget, seed):
-    return result(problem, et.Auto(), budget, seed).f
+    return split(problem, result(problem, et.Auto(), budget, seed).x)
+
+
+def penalized(problem, x, z, c):
+    """One number that ranks points as evotell does, which is all that the peers look at."""
+    loss, violation = problem.loss(x, z, c), problem.violation(x)
+    if math.isnan(loss):
+        return PENALTY**2
+    return PENALTY * (1 + violation) if violation > 0 else loss
 
 
 def catcma(problem, budget, seed):
     """Whole generations that fill the workers, and a restart whenever it stops."""
-    spent, least = 0, np.inf
-    while spent < budget:
+    seen = []
+    while len(seen) < budget:
         solver = cmaes.CatCMAwM(
             problem.reals,
             [list(range(low, high + 1)) for low, high in problem.integers],
             problem.choices or None,
             population_size=max(WORKERS, 4 + int(3 * np.log(problem.dim))),
-            seed=seed + spent,
+            seed=seed + len(seen),
         )
         with warnings.catch_warnings(action="ignore"):
-            while spent < budget and not solver.should_stop():
-                points = [solver.ask() for _ in range(solver.population_size)]
-                errors = [
-                    problem.error(
-                        p.x, p.z.astype(int).tolist(), p.c.argmax(axis=1) if problem.choices else []
-                    )
-                    for p in points
+            while len(seen) < budget and not solver.should_stop():
+                asked = [solver.ask() for _ in range(solver.population_size)]
+                points = [
+                    (p.x, p.z.astype(int).tolist(), p.c.argmax(axis=1) if problem.choices else [])
+                    for p in asked
                 ]
-                solver.tell(list(zip(points, errors, strict=True)))
-                least, spent = min(least, *errors[: budget - spent]), spent + len(points)
-    return least
+                losses = [penalized(problem, *point) for point in points]
+                solver.tell(list(zip(asked, losses, strict=True)))
+                seen += zip(losses, points, strict=True)
+    return min(seen[:budget], key=itemgetter(0))[1]
 
 
 def optuna_cma(problem, budget, seed):
@@ -80,7 +91,7 @@ def optuna_cma(problem, budget, seed):
         sampler = optuna.samplers.CmaEsSampler(
             seed=seed, with_margin=True, warn_independent_sampling=False
         )
-        study, running = optuna.create_study(sampler=sampler), deque()
+        study, running, seen = optuna.create_study(sampler=sampler), deque(), []
         for asked in range(budget + WORKERS - 1):
             if asked < budget:
                 t = study.ask()
@@ -89,7 +100,8 @@ def optuna_cma(problem, budget, seed):
                 c = [
                     t.suggest_categorical(f"c{i}", range(n)) for i, n in enumerate(problem.choices)
                 ]
-                running.append((t, problem.error(x, z, c)))
+                seen.append((penalized(problem, x, z, c), (x, z, c)))
+                running.append((t, seen[-1][0]))
             if asked >= WORKERS - 1:
                 study.tell(*running.popleft())
-    return study.best_value
+    return min(seen, key=itemgetter(0))[1]
