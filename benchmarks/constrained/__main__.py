@@ -9,12 +9,11 @@ from statistics import geometric_mean, mean
 import numpy as np
 
 import evotell as et
-from benchmarks.constrained.problems import G_SUITE, Meter, coco, g_suite
-from benchmarks.constrained.solvers import PEERS, evotell
+from benchmarks.constrained.problems import EQUALITIES, G_SUITE, Meter, RoundedMeter, coco, g_suite
+from benchmarks.constrained.solvers import evotell, slsqp, slsqp_exact
 from benchmarks.continuous.suites import FinishedError
 from benchmarks.pages import cached, command, table
 
-AUTO = "`Auto(self_stop=False)`"
 BUDGET, CAP = 2000, 20_000  # evaluations a variable
 SUITES = {
     "G suite": [(g_suite, number, seed) for number in G_SUITE for seed in (101, 102)],
@@ -23,33 +22,48 @@ SUITES = {
 }
 """A problem's maker and its arguments. The last is also the solver's seed."""
 
+auto = partial(evotell, et.Auto(self_stop=False))
 
-def hitting_times(name, case):
+
+def hitting_times(solver, case, kind=Meter, **options):
     """The evaluations until each target was met, and whether it was."""
     make, *arguments = case
     problem = make(*arguments)
-    meter = Meter(problem, BUDGET * len(problem.low))
+    meter = kind(problem, BUDGET * len(problem.low), **options)
+    with suppress(FinishedError), warnings.catch_warnings(action="ignore"):
+        solver(meter, arguments[-1])
+    return meter.times.tolist(), (meter.times <= meter.budget).tolist()
 
-    def run(solver):
-        with suppress(FinishedError), warnings.catch_warnings(action="ignore"):
-            solver(meter, arguments[-1])
-        return meter.times.tolist(), (meter.times <= meter.budget).tolist()
 
-    if name == AUTO:
-        return run(partial(evotell, et.Auto(self_stop=False)))
-    key = "-".join(map(str, ("constrained/" + PEERS[name].__name__, make.__name__, *arguments)))
-    return cached(key, partial(run, PEERS[name]))
+def peer(case):
+    """SLSQP, with equalities as bands or as they are: whichever does better on the case."""
+    make, *arguments = case
+    runs = []
+    for solver in (slsqp, slsqp_exact)[: 1 + (make is g_suite and arguments[0] in EQUALITIES)]:
+        key = "-".join(map(str, ("constrained/" + solver.__name__, make.__name__, *arguments)))
+        runs.append(cached(key, partial(hitting_times, solver, case)))
+    return min(runs, key=lambda run: geometric_mean(run[0]))
 
 
 def costs(arguments):
-    rows = []
+    rows, solvers = [], {"`Auto(self_stop=False)`": partial(hitting_times, auto), "SLSQP": peer}
     for suite, cases in SUITES.items():
-        for name in (AUTO, *PEERS):
-            times, met = zip(*arguments.map(partial(hitting_times, name), cases), strict=True)
+        for name, solver in solvers.items():
+            times, met = zip(*arguments.map(solver, cases), strict=True)
             rows.append(
-                [suite, name, f"{np.exp(np.log(times).mean()):,.0f}", f"{np.mean(met):.3f}"]
+                [suite, name, f"{geometric_mean(np.ravel(times)):,.0f}", f"{np.mean(met):.3f}"]
             )
     return table(["Suite", "Solver", "Cost", "Reached"], rows)
+
+
+def rounded(arguments):
+    rows = []
+    for suite, cases in list(SUITES.items())[:2]:
+        rows.append([suite])
+        for kind in (Meter, RoundedMeter):
+            runs = arguments.map(partial(hitting_times, auto, kind=kind, goal=1e-4), cases)
+            rows[-1].append(f"{geometric_mean(times[16] for times, _ in runs):,.0f}")
+    return table(["Suite", "Exact", "6 digits"], rows)
 
 
 def stop(case):
@@ -72,4 +86,4 @@ def stops(arguments):
 
 
 if __name__ == "__main__":
-    command(__doc__, "results/constrained.md", {"costs": costs, "stops": stops})
+    command(__doc__, "results/constrained.md", {"costs": costs, "rounded": rounded, "stops": stops})

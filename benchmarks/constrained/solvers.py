@@ -1,10 +1,10 @@
-"""Each solver takes a meter and a seed. The peers see every constraint, and start again if done."""
+"""Each solver takes a meter and a seed. The peers start again when they are done."""
 
-import cma
 import numpy as np
 import scipy.optimize
 
 import evotell as et
+from benchmarks.constrained.problems import TOLERANCE
 
 
 def evotell(strategy, meter, seed):
@@ -12,41 +12,25 @@ def evotell(strategy, meter, seed):
         et.Box(low=0, high=1, dim=meter.dim), strategy, seed=seed, budget=meter.budget
     )
     while not opt.done:
-        batch = opt.ask()
-        values, constraints = zip(*map(meter, batch.x), strict=True)
-        opt.tell(batch, values, violation=np.clip(constraints, 0, None).sum(axis=1))
+        for candidate in opt.ask():
+            value, below, equal = meter(candidate.x)
+            opt.tell(candidate, value, violation=[*below, *(et.Equal(h, TOLERANCE) for h in equal)])
     return opt.result().reason
 
 
-def pycma(meter, seed):
-    rng = np.random.default_rng(seed)
-    while True:
-        options = {"bounds": [0, 1], "seed": int(rng.integers(1, 2**31)), "verbose": -9}
-        start = rng.uniform(0.1, 0.9, meter.dim)
-        cma.fmin_con2(meter.value, start, 0.2, meter.constraints, options=options)
-
-
-def scipy_de(meter, seed):
-    rng = np.random.default_rng(seed)
-    constraint = scipy.optimize.NonlinearConstraint(meter.constraints, -np.inf, 0)
-    while True:
-        scipy.optimize.differential_evolution(
-            meter.value, [(0, 1)] * meter.dim, constraints=constraint, tol=0, polish=False, rng=rng
-        )
-
-
 def slsqp(meter, seed):
-    rng = np.random.default_rng(seed)
-    constraint = {"type": "ineq", "fun": lambda x: -meter.constraints(x)}
+    _restarts(meter, seed, [{"type": "ineq", "fun": lambda x: -meter.constraints(x)}])
+
+
+def slsqp_exact(meter, seed):
+    below = {"type": "ineq", "fun": lambda x: -meter.recalled(x)[1]}
+    _restarts(meter, seed, [below, {"type": "eq", "fun": lambda x: meter.recalled(x)[2]}])
+
+
+def _restarts(meter, seed, constraints):
+    rng, bounds = np.random.default_rng(seed), [(0, 1)] * meter.dim
     while True:
+        start = rng.random(meter.dim)
         scipy.optimize.minimize(
-            meter.value,
-            rng.random(meter.dim),
-            method="SLSQP",
-            bounds=[(0, 1)] * meter.dim,
-            constraints=constraint,
-            tol=1e-12,
+            meter.value, start, method="SLSQP", bounds=bounds, constraints=constraints, tol=1e-12
         )
-
-
-PEERS = {"pycma `fmin_con2`": pycma, "scipy DE": scipy_de, "scipy SLSQP": slsqp}

@@ -12,6 +12,7 @@ lazy from evotell.controllers.ipop import IPOP, Stall
 lazy from evotell.controllers.kick import Kick
 lazy from evotell.controllers.noisy import Noisy
 lazy from evotell.controllers.parameter_less import ParameterLess
+lazy from evotell.controllers.plans.fitting import Fitting
 lazy from evotell.controllers.remember import Remember
 lazy from evotell.controllers.surrogate.search import Surrogate
 lazy from evotell.core.arrays import Matrix, Vector
@@ -20,10 +21,12 @@ lazy from evotell.core.space import Space
 lazy from evotell.core.strategy import Strategy
 lazy from evotell.driver.batch import Batch, Candidate
 lazy from evotell.driver.checkpoint import CheckpointError
+lazy from evotell.driver.fit import fit
+lazy from evotell.driver.fitted import Fit
 lazy from evotell.driver.minimize import maximize, minimize
 lazy from evotell.driver.optimizer import Optimizer
-lazy from evotell.driver.outcome import Constrained
 lazy from evotell.driver.result import Coalescence, Evidence, NoResult, Optimum, Result, Run
+lazy from evotell.driver.returns import Constrained, Equal, WithOutputs
 lazy from evotell.spaces.bits import Bits
 lazy from evotell.spaces.box import Box
 lazy from evotell.spaces.lattice import Lattice
@@ -66,7 +69,10 @@ __all__ = [
     "Coalescence",
     "Constrained",
     "Coupled",
+    "Equal",
     "Evidence",
+    "Fit",
+    "Fitting",
     "Formula",
     "Guarantee",
     "Hop",
@@ -94,6 +100,8 @@ __all__ = [
     "Sweep",
     "Trees",
     "Vector",
+    "WithOutputs",
+    "fit",
     "maximize",
     "minimize",
     "operators",

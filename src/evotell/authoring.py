@@ -2,6 +2,7 @@
 
 from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.child import Child, Ticket
+from evotell.core.details import Details
 from evotell.core.domain import Domain
 from evotell.core.family import Family, Succession
 from evotell.core.ordering import Population, Score, Scores
@@ -21,6 +22,7 @@ __all__ = [
     "Child",
     "Controller",
     "Cube",
+    "Details",
     "Domain",
     "Family",
     "Floats",

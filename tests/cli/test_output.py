@@ -4,6 +4,7 @@ import pytest
 
 from evotell.cli.output import CommandError, OutputError, answer, complaint
 from evotell.driver.mistakes import describe, is_mistake
+from evotell.driver.outcome import parse
 
 
 @pytest.mark.parametrize(
@@ -17,17 +18,17 @@ from evotell.driver.mistakes import describe, is_mistake
     ],
 )
 def test_the_usual_ways_to_print_a_value_are_read(printed):
-    assert answer(printed.splitlines()) == (0.12, 0)
+    assert parse(answer(printed.splitlines())) == (0.12, 0, None, None)
 
 
 def test_fortrans_long_exponents_and_negative_infinity_are_read():
-    assert answer(["-0.1200-100"]) == (-0.12e-100, 0)
-    assert answer(["[1] -Inf"]) == (-math.inf, 0)
+    assert answer(["-0.1200-100"]) == -0.12e-100
+    assert answer(["[1] -Inf"]) == -math.inf
 
 
 @pytest.mark.parametrize("line", ["NaN", "[1] NA", "********", "-nan(ind)", '{"value": null}'])
 def test_a_missing_value_is_nan(line):
-    assert math.isnan(answer([line])[0])
+    assert math.isnan(parse(answer([line]))[0])
 
 
 @pytest.mark.parametrize(

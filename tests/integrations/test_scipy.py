@@ -94,10 +94,17 @@ def test_inequalities_in_every_form(constraints):
 
 
 @pytest.mark.parametrize(
+    "constraint", [{"type": "eq", "fun": lambda x: x.sum() - 1}, LinearConstraint([1, 1], 1, 1)]
+)
+def test_equalities_are_met_within_catol(constraint):
+    result = run(constraints=constraint, options={"maxfev": 300, "catol": 1e-8})
+    assert result.x == pytest.approx([0.5, 0.5], abs=1e-4)
+    assert result.maxcv <= 1.001e-8
+
+
+@pytest.mark.parametrize(
     ("constraint", "cause"),
     [
-        ({"type": "eq", "fun": sum}, "is an equality"),
-        (LinearConstraint(np.eye(2), [0, 1], [2, 1]), "is an equality"),
         ({"fun": sum}, 'needs a "type"'),
         (sum, "must be a dict"),
     ],

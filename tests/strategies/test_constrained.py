@@ -94,21 +94,20 @@ def test_units_do_not_matter_and_infeasible_points_need_no_value(scale):
     assert result.f / scale == pytest.approx(optimum, rel=1e-6)
 
 
-@pytest.mark.parametrize(
-    "f",
-    [
-        lambda x, _: under(x @ x, x.sum() < 1),
-        lambda x, noise: under(x @ x, 1 - x.sum() + noise),
-        lambda x, noise: under(x @ x + noise, 1 - x.sum()),
-    ],
-    ids=["yes or no", "noisy violation", "noisy value"],
-)
-def test_it_gives_up_at_once_without_true_slopes(f):
+def test_it_soon_gives_up_on_a_yes_or_no():
+    space, f = et.Box(low=-1, high=4, dim=3), lambda x: under(x @ x, x.sum() < 1)
+    assert et.minimize(f, space, et.QuasiNewton(), seed=1, guess=[0.1, 0.2, 0.3]).evaluations < 20
+
+
+@pytest.mark.parametrize("noisy", [(1, 0), (0, 1)], ids=["value", "violation"])
+def test_it_sees_through_slight_noise(noisy):
+    def f(x):
+        value, excess = np.multiply(noisy, 1e-6 * rng.normal())
+        return under(x @ x + value, 1 - x.sum() + excess)
+
     space, rng = et.Box(low=-1, high=4, dim=3), np.random.default_rng(0)
-    result = et.minimize(
-        lambda x: f(x, 1e-6 * rng.normal()), space, et.QuasiNewton(), seed=1, guess=[0.1, 0.2, 0.3]
-    )
-    assert result.evaluations < 15
+    result = et.minimize(f, space, et.QuasiNewton(), seed=1, guess=[0.1, 0.2, 0.3])
+    assert result.f == pytest.approx(1 / 3, abs=1e-4)
 
 
 def test_it_resumes_bit_for_bit_from_every_step(tmp_path):

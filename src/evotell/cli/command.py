@@ -13,7 +13,8 @@ from typing import IO
 import attrs
 
 from evotell.cli.output import CommandError, answer, complaint
-from evotell.driver.outcome import Constrained, describe_exit
+from evotell.driver.failure import describe_exit
+from evotell.driver.returns import WithOutputs
 
 NAME = re.compile(r"[^\W\d][\w.-]{0,99}")
 _PLACEHOLDER = re.compile(
@@ -23,6 +24,8 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 
 _TAIL = 8192
 """How many of the last bytes of a program's output are read."""
+_RECORD = 2**25
+"""How many are, if they end as JSON does. There is room for a million residuals."""
 
 
 def check_placeholders(arguments: Sequence[str], parameters: Collection[str]) -> None:
@@ -43,7 +46,7 @@ class Command:
     directory: Path
     maximize: bool
 
-    def __call__(self, x: Mapping[str, object], seed: int) -> Constrained:
+    def __call__(self, x: Mapping[str, object], seed: int) -> float | WithOutputs:
         """The program's value at a point.
 
         Raises:
@@ -73,9 +76,7 @@ class Command:
             raise CommandError(
                 ": ".join([describe_exit(status), *complaint(complaints or printed)])
             )
-        value, violation = answer(printed)
-        worst = -math.inf if self.maximize else math.inf
-        return Constrained(worst if value is None else value, violation)
+        return answer(printed, -math.inf if self.maximize else math.inf)
 
 
 def _spelled(value: object) -> str:
@@ -83,8 +84,13 @@ def _spelled(value: object) -> str:
 
 
 def _last_lines(file: IO[bytes]) -> list[str]:
-    start = file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
-    lines = _COLOUR.sub("", file.read(_TAIL).decode("utf-8-sig", "replace")).splitlines()
+    end = file.seek(0, os.SEEK_END)
+    start = file.seek(max(0, end - _TAIL))
+    tail = file.read(_TAIL)
+    if tail.rstrip().endswith(b"}") and b"\n" not in tail.strip():
+        start = file.seek(max(0, end - _RECORD))
+        tail = file.read(_RECORD)
+    lines = _COLOUR.sub("", tail.decode("utf-8-sig", "replace")).splitlines()
     if start and lines:
         lines[0] = f"...{lines[0]}"  # the end of a longer line must not pass for a number
     return [line.strip() for line in lines if line.strip()]

@@ -23,6 +23,7 @@ from evotell.controllers.auto import Auto
 from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
 from evotell.driver.optimizer import Optimizer
+from evotell.driver.returns import Loss, Misfit
 from evotell.spaces.params.axes import Axis, Choices, LogSteps, Reals, Steps, exact
 from evotell.spaces.params.named import Named
 
@@ -117,6 +118,8 @@ class Settings(_Table):
     target: float | None = None
     maximize: bool = False
     guess: dict[str, Choice] | None = None
+    loss: Loss = "linear"
+    f_scale: float = Field(default=1.0, gt=0)
     history: bool = False
     workers: Whole = Field(default=1, ge=1, le=MAX_WORKERS)
     timeout: float | None = Field(default=None, gt=0)
@@ -177,6 +180,12 @@ class Job:
     space: Named
     optimizer: Optimizer[Point]
     """At the start of the run."""
+
+    @property
+    def misfit(self) -> Misfit | None:
+        """The robust loss, if there is one. The program's answers are then always residuals."""
+        settings = self.settings
+        return None if settings.loss == "linear" else Misfit(settings.loss, settings.f_scale)
 
     @property
     def checkpoint(self) -> Path:

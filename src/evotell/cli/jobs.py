@@ -4,7 +4,7 @@ import json
 import math
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
@@ -18,12 +18,13 @@ from evotell.cli.job import Job, Point, read_job
 from evotell.core.reason import Reason
 from evotell.driver import inbox, journal
 from evotell.driver.batch import Batch
+from evotell.driver.fitted import Fit
 from evotell.driver.loop.store import InUseError, Store, open_store, read_store
 from evotell.driver.optimizer import Optimizer
-from evotell.driver.outcome import Outcome
+from evotell.driver.outcome import Outcome, parse
 from evotell.driver.result import NoResult, Result
 lazy from evotell.cli.command import Command
-lazy from evotell.cli.output import CommandError
+lazy from evotell.cli.output import CommandError, answer
 lazy from evotell.driver.loop.solve import solve
 
 # typer does not look into a `type` alias.
@@ -53,12 +54,13 @@ def run(
             err=True,
         )
     try:
-        result = solve(
+        optimizer = solve(
             Command(command, path.absolute().parent, settings.maximize),
             job.space,
             settings.strategy,
             settings.maximize,
             tuple(command),
+            misfit=job.misfit,
             seeded=True,
             seed=settings.seed,
             budget=settings.budget,
@@ -70,6 +72,7 @@ def run(
             reproducible=settings.reproducible,
             checkpoint=job.checkpoint,
         )
+        result = _result(optimizer)
     except (CommandError, TimeoutError, ChildProcessError, BrokenExecutor, NoResult) as error:
         typer.echo(f"evotell: no evaluation succeeded: {error}", err=True)
         raise typer.Exit(1) from None
@@ -77,7 +80,8 @@ def run(
     if result.reason is Reason.UNFINISHED:
         raise typer.Exit(130)
     if result.violation > 0:
-        typer.echo("evotell: no point was feasible", err=True)
+        named = f": the best breaks {', '.join(result.broken):.300}" * bool(result.broken)
+        typer.echo(f"evotell: no point was feasible{named}", err=True)
         raise typer.Exit(1)
 
 
@@ -95,11 +99,19 @@ def ask(
 def tell(
     path: JobFile,
     identity: Id,
-    value: Annotated[float, typer.Argument(metavar="VALUE", help="nan is a failure.")],
+    value: Annotated[
+        str,
+        typer.Argument(metavar="VALUE", help="A number, or a program's JSON. nan is a failure."),
+    ],
     violation: Annotated[float, typer.Option(help="By how much constraints are broken.")] = 0,
 ) -> None:
     """Report a candidate's value, even while `run` is at work."""
-    job, outcome = _begun(path), (value, violation, None)
+    job = _begun(path)
+    try:
+        given = answer([value], -math.inf if job.settings.maximize else math.inf)
+        outcome = parse(given, violation or None, misfit=job.misfit)
+    except (CommandError, TypeError, ValueError) as error:
+        raise UsageError(f"VALUE: {error}") from None
     try:
         with _changing(job, patience=1) as store:
             _receive(store, identity, outcome)
@@ -195,6 +207,7 @@ def _receive(store: Store[Point], identity: int, outcome: Outcome) -> journal.Po
     with _refusing():
         if (row := (saved.open_rows() | saved.lent).get(identity)) is None:
             raise saved.engine.ledger.not_open(identity)
+        saved.engine.layout.admit(outcome[3] or {})
         saved.receive(identity, row, outcome, taken=store.held)
     return journal.Point(identity, row, outcome)
 
@@ -205,7 +218,7 @@ def _candidates(batch: Batch[Point]) -> list[dict[str, object]]:
 
 def _standing(optimizer: Optimizer[Point], *, history: bool = False) -> dict[str, object]:
     try:
-        result = optimizer.result()
+        result = _result(optimizer)
     except NoResult as error:
         counts = {"evaluations": optimizer.evaluations, "failures": optimizer.failures}
         nothing = dict.fromkeys(("x", "f", "violation", "standard_error"))
@@ -225,7 +238,23 @@ def _standing(optimizer: Optimizer[Point], *, history: bool = False) -> dict[str
     return _outcome(result) | {"history": columns}
 
 
+def _result(optimizer: Optimizer[Point]) -> Result[Point]:
+    try:
+        return optimizer.fit()
+    except NoResult:
+        return optimizer.result()
+
+
 def _outcome(result: Result[Point]) -> dict[str, object]:
+    others: dict[str, object] = {}
+    if result.constraints:
+        others |= {"constraints": _by_name(result.constraints), "broken": result.broken}
+    if result.outputs:
+        others |= {"outputs": _by_name(result.outputs)}
+    if isinstance(result, Fit):
+        correlation = {name: _by_name(row) for name, row in result.correlation.items()}
+        others |= {"uncertainty": _by_name(result.uncertainty), "doubts": result.doubts}
+        others |= {"correlation": correlation}
     return {
         "done": result.reason is not Reason.UNFINISHED,
         "reason": result.reason,
@@ -236,7 +265,11 @@ def _outcome(result: Result[Point]) -> dict[str, object]:
         "evaluations": result.evaluations,
         "failures": result.failures,
         "errors": result.errors,
-    }
+    } | others
+
+
+def _by_name(numbers: Mapping[str, float]) -> dict[str, float | None]:
+    return {name: _finite(number) for name, number in numbers.items()}
 
 
 def _finite(number: float | None) -> float | None:

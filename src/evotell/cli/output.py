@@ -8,6 +8,10 @@ from contextlib import suppress
 from difflib import get_close_matches
 lazy import ast
 
+from evotell.driver.outcome import parse
+from evotell.driver.returns import Constrained, Equal, Residuals, Violation, WithOutputs
+
+_KEYS = frozenset({"value", "violation", "residuals", "outputs"})
 _NUMBER = re.compile(
     r"(?P<digits>[-+]?(?:\d+\.?\d*|\.\d+))(?:[edq](?P<exponent>[-+]?\d+))?"
     r"|(?P<fortran>[-+]?\d?\.\d+)(?P<long>[-+]\d{3})"  # past 99, the exponent takes the E's place
@@ -41,8 +45,8 @@ class OutputError(CommandError, TypeError):
     """The program ran, but its answer cannot be read. Like any TypeError, that is a mistake."""
 
 
-def answer(lines: Sequence[str]) -> tuple[float | None, float]:
-    """The value, if the point was evaluated, and the violation.
+def answer(lines: Sequence[str], worst: float = math.inf) -> float | WithOutputs:
+    """What the program gave. An infeasible point that it did not evaluate has the worst value.
 
     Raises:
         CommandError: If the last line does not give them, naming the cause.
@@ -51,7 +55,7 @@ def answer(lines: Sequence[str]) -> tuple[float | None, float]:
         raise OutputError("its last line should be a number, but it printed nothing")
     line = lines[-1]
     try:
-        return _record(line) if line.startswith("{") else (_value(lines), 0.0)
+        return _record(line, worst) if line.startswith("{") else _value(lines)
     except ValueError as cause:
         if _DIVERGED.search(line):
             raise CommandError(f"{line:.200}") from None
@@ -100,31 +104,61 @@ def _number(text: str) -> float | None:
     return float(match["word"]) if match["word"] else math.nan
 
 
-def _record(line: str) -> tuple[float | None, float]:
+def _record(line: str, worst: float) -> WithOutputs:
     fields = _mapping(line)
-    for key in fields.keys() - {"value", "violation"}:
-        if "violation" not in fields and get_close_matches(str(key).lower(), ["violation"], 1, 0.8):
-            raise ValueError(f'"{key}" would be ignored, so write "violation"')
-    violation = _field(fields, "violation") if "violation" in fields else 0.0
-    if fields.get("value") is None and violation > 0:
-        return None, violation
-    if "value" not in fields:
+    for key in fields.keys() - _KEYS:
+        meant = get_close_matches(str(key).lower(), _KEYS - {"value", *fields}, 1, 0.8)
+        if meant and meant != ["outputs"]:
+            raise ValueError(f'"{key}" would be ignored, so write "{meant[0]}"')
+    violation = _violation(fields.get("violation", 0))
+    value: float | Residuals
+    if "residuals" in fields:
+        listed = fields["residuals"]
+        value = Residuals(
+            [_field(r, "residuals") for r in (listed if isinstance(listed, list) else [listed])]
+        )
+    elif fields.get("value") is None and parse(0.0, violation)[1] > 0:
+        value = worst
+    elif "value" in fields:
+        value = _field(fields["value"], "value")
+    else:
         raise ValueError('it has no "value"')
-    return _field(fields, "value"), violation
+    if not isinstance(outputs := fields.get("outputs", {}), dict):
+        raise ValueError('its "outputs" are not numbers by name')
+    named = {str(name): _field(output, "outputs") for name, output in outputs.items()}
+    return WithOutputs(Constrained(value, violation), **named)
+
+
+def _violation(given: object) -> Violation:
+    match given:
+        case list():
+            return list(map(_constraint, given))
+        case dict() if "equal" not in given:
+            return {str(name): _constraint(one) for name, one in given.items()}
+    return _constraint(given)
+
+
+def _constraint(given: object) -> float | Equal[float]:
+    match given:
+        case {"equal": value, **rest} if rest.keys() <= {"tolerance"}:
+            return Equal(_field(value, "equal"), *(_field(t, "tolerance") for t in rest.values()))
+    return _field(given, "violation")
 
 
 def _mapping(line: str) -> dict[object, object]:
     """A JSON object, or a dict as Python prints it."""
-    for parse in (json.loads, ast.literal_eval):
+    for read in (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(fields := parse(line), dict):
+            if isinstance(fields := read(line), dict):
                 return fields
     raise ValueError("it is not valid JSON")
 
 
-def _field(fields: dict[object, object], key: str) -> float:
-    match fields[key]:
-        case None | [None] if key == "value":  # how JavaScript and R write NaN
+def _field(given: object, key: str) -> float:
+    match given:
+        case float():
+            return given
+        case None | [None] if key != "violation":  # how JavaScript and R write NaN
             return math.nan
         case [member] | member if (number := _number(str(member))) is not None:
             return number

@@ -126,7 +126,7 @@ class Coupling[D: Domain](Search[None]):
         """Finish the step that was waiting for these results."""
         self.replicas.family.evaluations += len(scored.rows)
         self.told_at = self.steps
-        self.pool.resolve(scored.scores)
+        self.pool.resolve(scored.scores, scored.details)
         self._finish_step()
 
     def _step(self, runs: list[Child], stream: Stream) -> None:

@@ -5,6 +5,7 @@ import numpy as np
 
 from evotell.core.arrays import Rows
 from evotell.core.child import Ticket
+from evotell.core.details import Details
 from evotell.core.domain import Domain
 from evotell.core.ordering import Score, Scores
 from evotell.core.recall import Recall, digest
@@ -18,7 +19,8 @@ _NO_SCORES = Scores.listed([])
 class Pool:
     """Answers the proposals that it can from memory, and collects the others' new points.
 
-    With nothing to recall from, every point is evaluated as often as it is proposed.
+    With nothing to recall from, every point is evaluated as often as it is proposed. Only scores
+    are recalled, so a proposal has details only if all of its points are evaluated.
     """
 
     domain: Domain
@@ -52,7 +54,7 @@ class Pool:
         """The points that must be evaluated."""
         return np.array(self.wanted)
 
-    def resolve(self, scores: Scores) -> None:
+    def resolve(self, scores: Scores, details: Details | None = None) -> None:
         """Take the results of the wanted points, and tell the proposals that waited for them."""
         told = [scores.at(place) for place in range(len(scores))]
         if self.recall is not None:
@@ -60,7 +62,9 @@ class Pool:
                 self.recall.put(key, told[place])
         for proposal, answers in self.waiting:
             found = [told[answer] if isinstance(answer, int) else answer for answer in answers]
-            proposal.note.tell(proposal.rows, Scores.listed(found))
+            places = [answer for answer in answers if isinstance(answer, int)]
+            whole = details[np.array(places)] if details and len(places) == len(found) else None
+            proposal.note.tell(proposal.rows, Scores.listed(found), whole)
         self.wanted, self.places, self.waiting = [], {}, []
 
     def _find(self, key: bytes) -> Score | int | None:

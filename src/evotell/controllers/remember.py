@@ -50,7 +50,7 @@ class RememberSearch(Wrapper[Pool]):
 
     def tell(self, scored: Scored[Pool], /) -> None:
         """Complete the proposal with what was known."""
-        scored.note.resolve(scored.scores)
+        scored.note.resolve(scored.scores, scored.details)
 
     def stop(self) -> Reason | None:
         """Whether the inner search has ended, or finds no new points."""

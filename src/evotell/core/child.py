@@ -1,6 +1,7 @@
 """The handle through which the driver and every controller hold a search."""
 
 from evotell.core.arrays import Rows
+from evotell.core.details import Details
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Population, Score, Scores
 from evotell.core.reason import Reason
@@ -94,7 +95,7 @@ class Ticket:
     note: object
     tells: int
 
-    def tell(self, rows: Rows, scores: Scores) -> None:
+    def tell(self, rows: Rows, scores: Scores, details: Details | None = None) -> None:
         """Give the results to the child, unless it has ended meanwhile."""
         child = self.child
         child.open -= 1
@@ -106,7 +107,7 @@ class Ticket:
                 child.best, child.best_row = score, rows[index].copy()
                 child.improved_at = child.evaluations + index + 1
             child.evaluations += len(rows)
-        child.search.tell(Scored(rows, scores, self.note, child.tells - self.tells))
+        child.search.tell(Scored(rows, scores, self.note, child.tells - self.tells, details))
         child.tells += 1
         child.reason = child.search.stop()
 

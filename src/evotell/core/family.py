@@ -11,7 +11,7 @@ from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domain
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
-from evotell.core.report import Estimate, Report, RunRecord
+from evotell.core.report import Estimate, Report, RunRecord, Slopes
 from evotell.core.state import state
 from evotell.core.strategy import Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
@@ -42,6 +42,8 @@ class Family[D: Domain]:
     shape: Floats | None = None
     """What the last run to learn one knew of the champion's basin."""
     estimate: Estimate | None = None
+    slopes: Slopes | None = None
+    """Those of the last champion to have any."""
 
     def fresh(self, size: int, scale: float = 1.0) -> Setup:
         """The setup of an independent run. Only the first hears of the known points."""
@@ -63,7 +65,7 @@ class Family[D: Domain]:
     def tell(self, scored: Scored[Ticket]) -> Child | None:
         """Route results to their run, and return it unless it has been retired."""
         self.evaluations += len(scored.rows)
-        scored.note.tell(scored.rows, scored.scores)
+        scored.note.tell(scored.rows, scored.scores, scored.details)
         return scored.note.child if scored.note.child in self.live else None
 
     def learn(self, scored: Population) -> None:
@@ -83,7 +85,7 @@ class Family[D: Domain]:
         child.reason = child.reason or Reason.UNFINISHED
         self.estimate = _better(self.estimate, report.estimate)
         if self.champion is None or child.best < self.champion.scores.at(0):
-            self.champion = child.champion()
+            self.champion, self.slopes = child.champion(), report.slopes or self.slopes
             if (shape := child.search.shape()) is not None:
                 self.shape = shape
 
@@ -97,12 +99,15 @@ class Family[D: Domain]:
 
     def report(self) -> Report:
         """The last thousand runs, in the order in which they started."""
-        records, estimate = list(self.records), self.estimate
+        records, estimate, slopes = list(self.records), self.estimate, self.slopes
         for child, started in zip(self.live, self.started, strict=True):
             report = child.search.report()
             records.append(self._record(child, started, Reason.UNFINISHED, report))
             estimate = _better(estimate, report.estimate)
-        return Report(tuple(sorted(records, key=lambda run: run.started)), estimate=estimate)
+            if self.champion is None or child.best < self.champion.scores.at(0):
+                slopes = report.slopes or slopes
+        records.sort(key=lambda run: run.started)
+        return Report(tuple(records), estimate=estimate, slopes=slopes)
 
     def _record(self, child: Child, started: int, outcome: str, report: Report) -> RunRecord:
         times = started, child.evaluations, self.evaluations

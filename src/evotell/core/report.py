@@ -2,7 +2,7 @@
 
 import attrs
 
-from evotell.core.arrays import Rows
+from evotell.core.arrays import Floats, Mask, Rows
 from evotell.core.ordering import Population, Score
 from evotell.core.state import state
 
@@ -59,6 +59,20 @@ class Estimate:
 
 @state
 @attrs.frozen(eq=False)
+class Slopes:
+    """How the residuals of a fit change with the reals, at a point where a descent ended."""
+
+    row: Rows
+    measured: Mask
+    """The axes along which both sides could be evaluated."""
+    factor: Floats
+    """R of the Jacobian's QR decomposition, which has a column for each of those."""
+    error: float
+    """Roughly, the length of the error in a column of the Jacobian."""
+
+
+@state
+@attrs.frozen(eq=False)
 class Report:
     """Everything that a search has to say. Most say nothing."""
 
@@ -66,6 +80,7 @@ class Report:
     coalescence: CoalescenceRecord | None = None
     agreement: AgreementRecord | None = None
     estimate: Estimate | None = None
+    slopes: Slopes | None = None
 
     def followed_by(self, later: Report) -> Report:
         """The runs of both, and of the rest whatever was said last."""
@@ -74,4 +89,5 @@ class Report:
             later.coalescence or self.coalescence,
             later.agreement or self.agreement,
             later.estimate or self.estimate,
+            later.slopes or self.slopes,
         )

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from evotell.core.arrays import Floats, Rows
 from evotell.core.config import Config
+from evotell.core.details import Details
 from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
@@ -68,6 +69,8 @@ class Scored[NoteT = None](Population):
     note: NoteT
     staleness: int = 0
     """How many other proposals the search has been told since it made this one."""
+    details: Details | None = None
+    """Each constraint and each residual, where the user gives them."""
 
 
 class Search[NoteT = None](ABC):

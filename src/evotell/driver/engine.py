@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
+from evotell.controllers.auto import Auto
 from evotell.core.arrays import Rows
 from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domain
@@ -17,8 +18,10 @@ from evotell.core.strategy import Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.driver.history import History
 from evotell.driver.ledger import Ledger, Round
+from evotell.driver.readings import Layout, Readings
 from evotell.driver.recheck import Recheck
 from evotell.driver.tally import Tally
+lazy from evotell.controllers.plans.fitting import Fitting
 
 _FIRST_STEP = 2**62
 """The streams below this index are those of births."""
@@ -48,11 +51,12 @@ class Engine[D: Domain]:
     births: int = 0
     steps: int = 0
     ended: Reason | None = None
+    layout: Layout = attrs.field(factory=Layout)
 
-    def begin(self, guesses: Rows) -> None:
-        """Take in the known points, and prepare the first candidates."""
+    def begin(self, guesses: Rows, readings: Readings | None) -> None:
+        """Take in the known points, with the best's vectors, and prepare the first candidates."""
         if len(self.known):
-            self.tally.consider(-1, self.known.rows, 0, self.known.scores.at(0))
+            self.tally.consider(-1, self.known.rows, 0, self.known.scores.at(0), readings)
             self.history.best = self.tally.best
         if self.domain.cardinality == 1:
             guesses = self.domain.sample(1, self.stream)
@@ -83,19 +87,34 @@ class Engine[D: Domain]:
             self._deliver(round_, scores)
         else:
             for at, (round_, index) in enumerate(self.ledger.take(ids)):
-                self._collect(ids[at], round_, index, scores.at(at))
+                self._collect(ids[at], round_, index, scores.at(at), None)
         self._settle()
 
     def tell_one(self, identity: int, score: Score) -> None:
         """Take one result, without the cost of arrays."""
         [(round_, index)] = self.ledger.take((identity,))
-        self._collect(identity, round_, index, score)
+        self._collect(identity, round_, index, score, None)
         self._settle()
 
-    def learn(self, scored: Population) -> None:
-        """Take results from elsewhere. They cost no budget, and one of them can be the best."""
+    def tell_readings(
+        self, ids: Sequence[int], scores: Sequence[Score], told: Sequence[Readings | None]
+    ) -> None:
+        """Take results with vectors. If one's form has changed, raise and change nothing."""
+        layout, ordered = self.layout, list(told)
+        for at, readings in enumerate(told):
+            if readings:
+                layout, ordered[at] = layout.admit(readings)
+        slots, usual, self.layout = self.ledger.take(ids), self._plan(), layout
+        for identity, slot, score, readings in zip(ids, slots, scores, ordered, strict=True):
+            self._collect(identity, *slot, score, readings)
+        if self.root and type(self._plan()) is not type(usual):
+            self.replace_search()
+        self._settle()
+
+    def learn(self, scored: Population, readings: Readings | None = None) -> None:
+        """Take results from elsewhere, with the best's vectors. They cost no budget."""
         best = scored.scores.best()
-        self.tally.consider(-1, scored.rows, best, scored.scores.at(best))
+        self.tally.consider(-1, scored.rows, best, scored.scores.at(best), readings)
         self._inform(scored)
         self._settle()
 
@@ -108,13 +127,10 @@ class Engine[D: Domain]:
                 self.known = Population.join(self.known, new).fittest()
             self.learn(new)
 
-    def adopt(self, identity: int, row: Rows, score: Score) -> None:
+    def adopt(self, identity: int, row: Rows, score: Score, readings: Readings | None) -> None:
         """Take a result that this run has paid for, though its search did not propose the point."""
-        scored = Population.single(row, score)
-        self.history.add(identity, scored.rows, scored.scores.keys, None)
-        self.tally.add_one(identity, scored.rows, 0, score)
         self.ledger.next_id = max(self.ledger.next_id, identity + 1)
-        self._inform(scored)
+        self._collect(identity, Round(row[None], None, 1), 0, score, readings)
         self._settle()
 
     def replace_search(self) -> None:
@@ -172,8 +188,15 @@ class Engine[D: Domain]:
             return room
         return min(room, self.budget - self.tally.evaluations - self.ledger.pending)
 
-    def _collect(self, identity: int, round_: Round, index: int, score: Score) -> None:
-        self.tally.add_one(identity, round_.rows, index, score)
+    def _collect(
+        self, identity: int, round_: Round, index: int, score: Score, readings: Readings | None
+    ) -> None:
+        self.tally.add_one(identity, round_.rows, index, score, readings)
+        if readings:
+            round_.readings = round_.readings or [None] * len(round_.rows)
+            round_.readings[index] = readings
+            if outputs := readings.get("outputs"):
+                self.history.add_outputs(outputs.names, outputs.values[None])
         if round_.scores is None:
             round_.scores = Scores.repeat(FAILED, len(round_.rows))
         round_.scores.put(index, score)
@@ -187,7 +210,8 @@ class Engine[D: Domain]:
         if round_.ticket is None:
             self._inform(Population(round_.rows, scores))
         else:
-            _tell_quietly(round_.ticket, round_.rows, scores)
+            details = self.layout.details(round_.readings) if round_.readings else None
+            _tell_quietly(round_.ticket, round_.rows, scores, details)
 
     def _inform(self, scored: Population) -> None:
         if self.root:
@@ -204,7 +228,7 @@ class Engine[D: Domain]:
     def _propose(self) -> bool:
         if self.root is None and (self.ledger.pending or self.ledger.waiting):
             return False
-        if self.root is None or (self._stopped() and not self.tally.varied):
+        if self.root is None or (self._stopped() and (not self.tally.varied or self._seeking())):
             self.root = self._start()
         proposal = _ask_quietly(
             self.recheck or self.root, self.stream.child(_FIRST_STEP + self.steps)
@@ -219,13 +243,28 @@ class Engine[D: Domain]:
     def _start(self) -> Child:
         left = None if self.budget is None else self.budget - self.tally.evaluations
         known = self.known[: 0 if self.root else None]
-        setup = Setup(self.strategy.first_size(self.domain), known[~known.scores.failed], left)
+        plan = self._plan()
+        setup = Setup(plan.first_size(self.domain), known[~known.scores.failed], left)
         stream = self.stream.child(self.births)
         self.births += 1
-        root = Child.start(self.strategy, self.domain, setup, stream)
+        root = Child.start(plan, self.domain, setup, stream)
         if root.reason and self.root:
             raise RuntimeError(f"{root.kind} stops before it has proposed anything")
         return root
+
+    def _plan(self) -> Strategy[D]:
+        """The strategy. The default has another plan, once the run turns out to be a fit."""
+        if "residuals" in self.layout.first and isinstance(self.strategy, Auto):
+            return Fitting(self_stop=self.strategy.self_stop)
+        return self.strategy
+
+    def _seeking(self) -> bool:
+        """Whether there is a budget to spend on the search for a first feasible point."""
+        tally = self.tally
+        infeasible = 0 < tally.best.violation < FAILED.violation
+        return (
+            infeasible and self.budget is not None and tally.evaluations < self.domain.cardinality
+        )
 
     def _stopped(self) -> Reason | None:
         if self.root is None:
@@ -247,6 +286,8 @@ class Engine[D: Domain]:
         tally = self.tally
         if self.target and self._on_target():
             return Reason.TARGET
+        if self._seeking():
+            return Reason.BUDGET if tally.evaluations == self.budget else None
         if tally.varied:
             if reason := self._stopped():
                 return reason

@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from evotell.core.arrays import Ints, Mask, Rows
+from evotell.core.arrays import Floats, Ints, Mask, Rows
 from evotell.core.child import Ticket
 from evotell.core.domain import Domain
 from evotell.core.ordering import Population, Score, Scores
@@ -22,6 +22,7 @@ CAPACITY = 2**19
 """The most numbers in a record that keeps the latest. Improvements take at most half of them."""
 
 COUNTERS = ("evaluation", "id", "size", "generation")
+OWN_COLUMNS = (*COUNTERS, "value", "violation")
 _BLOCK = CAPACITY // 4  # numbers
 _STRETCH = 512  # what a stretch counts for until it is in a block, so that 256 make one
 
@@ -35,17 +36,22 @@ class Block:
     starts: Ints
     """The counters of each stretch's first result."""
     lengths: Ints
+    outputs: Floats
 
     @staticmethod
-    def of(told: Population, counters: Ints) -> Block:
+    def of(told: Population, counters: Ints, outputs: Floats | None = None) -> Block:
         """Results that each have their own counters."""
-        return Block(told, counters, np.ones(len(told), np.int64))
+        outputs = np.empty((len(told), 0)) if outputs is None else outputs
+        return Block(told, counters, np.ones(len(told), np.int64), outputs)
 
     @staticmethod
     def join(blocks: Iterable[Block]) -> Block:
         """The results of some blocks, in order."""
-        told, starts, lengths = zip(*((b.told, b.starts, b.lengths) for b in blocks), strict=True)
-        return Block(Population.join(*told), np.concatenate(starts), np.concatenate(lengths))
+        parts = ((b.told, b.starts, b.lengths, b.outputs) for b in blocks)
+        told, starts, lengths, outputs = zip(*parts, strict=True)
+        width = max(some.shape[1] for some in outputs)  # results before the first outputs have none
+        padded = [o if o.shape[1] == width else np.full((len(o), width), np.nan) for o in outputs]
+        return Block(Population.join(*told), *map(np.concatenate, (starts, lengths, padded)))
 
     def __len__(self) -> int:
         return len(self.told)
@@ -55,7 +61,7 @@ class Block:
         stretches = ends.searchsorted(places, "right")
         counters = self.starts[stretches]
         counters[:, :2] += (places - (ends - self.lengths)[stretches])[:, None]
-        return Block.of(self.told[places], counters)
+        return Block.of(self.told[places], counters, self.outputs[places])
 
     def improvements(self, best: Score) -> Block:
         """The results that beat `best` and all before them."""
@@ -85,6 +91,15 @@ class History:
     )
     """Rows, the keys of their scores, the first id, and the size and evaluations of their run."""
     room: int = _BLOCK
+    names: tuple[str, ...] = ()
+    """Of the other outputs."""
+    outputs: dict[int, Floats] = attrs.field(factory=dict[int, Floats])
+    """By their results' places in `loose`."""
+
+    def add_outputs(self, names: tuple[str, ...], outputs: Floats) -> None:
+        """Log the other outputs of the results that are added next."""
+        self.names, self.outputs[len(self.loose)] = names, outputs
+        self.room -= outputs.size
 
     def add(self, first_id: int, rows: Rows, keys: Rows, ticket: Ticket | None) -> None:
         """Log the results of points with consecutive ids."""
@@ -100,7 +115,8 @@ class History:
     def snapshot(self) -> History:
         """A copy that later results leave as it is."""
         older, latest, loose = self.older.copy(), self.latest.copy(), self.loose.copy()
-        return History(self.domain, self.keep, self.best, self.evaluations, older, latest, loose)
+        kept = older, latest, loose, self.room, self.names, self.outputs.copy()
+        return History(self.domain, self.keep, self.best, self.evaluations, *kept)
 
     def whole(self) -> Block:
         """All that it keeps, in the order told."""
@@ -119,13 +135,14 @@ class History:
         table: dict[str, Column] = dict(zip(COUNTERS, whole.starts.T, strict=True))
         table["value"] = np.where(scores.failed, np.nan, sign * scores.values)
         table["violation"] = np.where(scores.failed, np.nan, scores.violations)
+        table |= zip(self.names, whole.outputs.T, strict=False)
         variables = space.columns(whole.told.rows)
         return table | {f"x.{n}" if n in table else n: column for n, column in variables.items()}
 
     @property
     def _capacity(self) -> int:
         """In results."""
-        return max(4, CAPACITY // (self.domain.width + len(COUNTERS) + 2))
+        return max(4, CAPACITY // (self.domain.width + len(OWN_COLUMNS) + len(self.names)))
 
     def _most_latest(self, reserved: int = 0) -> float:
         if self.keep:
@@ -140,11 +157,15 @@ class History:
         starts[:, 0] = self.evaluations + 1 + lengths.cumsum() - lengths
         starts[:, 3] //= np.maximum(starts[:, 2], 1)
         told = Population(np.concatenate(rows), Scores(np.concatenate(keys)))
-        return Block(told, starts, lengths)
+        outputs, ends = np.full((len(told), len(self.names)), np.nan), lengths.cumsum()
+        for place, some in self.outputs.items():
+            outputs[ends[place] - len(some) : ends[place]] = some
+        return Block(told, starts, lengths, outputs)
 
     def _pack(self) -> None:
         self.latest.append(block := self._packed())
         self.evaluations, self.loose, self.room = self.evaluations + len(block), [], _BLOCK
+        self.outputs = {}
         if self.keep is True:
             return
         spare = sum(map(len, self.latest)) - self._most_latest()

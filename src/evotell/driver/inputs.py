@@ -1,17 +1,16 @@
 """Checks on what users hand to an optimizer. Each raises before anything has changed."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
-from functools import cache
 from numbers import Integral, Real
-from typing import Protocol, SupportsFloat, cast, runtime_checkable
+from typing import SupportsFloat
 
 import numpy as np
 
 from evotell.core.arrays import Floats, Rows
 from evotell.core.domain import Domain
-from evotell.core.ordering import Population, Score, Scores
+from evotell.core.ordering import Score, Scores
 from evotell.core.space import Space
 from evotell.driver.batch import Batch, Candidate
 
@@ -23,23 +22,6 @@ type OneNumber = Number | Array | Sequence[Number]
 type Given[X] = X | Mapping[str, object]
 """A point, or its values by name."""
 
-
-@runtime_checkable
-class Frame(Protocol):
-    """A table, such as a DataFrame of pandas or polars."""
-
-    @property
-    def columns(self) -> Iterable[object]:
-        """The names of its columns."""
-
-    def __getitem__(self, name: str, /) -> Iterable[object]: ...
-
-
-type Table = Frame | Mapping[str, Iterable[object]]
-type Known[X] = (
-    Iterable[tuple[Given[X], float] | tuple[Given[X], float, float] | Mapping[str, object]] | Table
-)
-"""Earlier results: as (x, value) or (x, value, violation), or as a history or its rows."""
 
 _INFINITELY_GOOD = "an infinitely good value is refused: tell NaN, or call fail(), for a failure"
 
@@ -110,6 +92,20 @@ def as_floats(name: str, values: object, count: int) -> Floats:
     return np.array([as_float(f"{name} {i}", member) for i, member in enumerate(members)])
 
 
+def as_vector(name: str, given: object) -> Floats:
+    """Any number of reals, as a flat copy: a simulator may write to the same array again."""
+    try:
+        array = np.asanyarray(given)
+    except ValueError:  # its members differ in shape
+        raise TypeError(f"{name} must form one array, got {given!r:.80}") from None
+    if array.dtype.kind in "iuf":
+        floats = array.astype(np.float64, order="C")
+        return (floats if type(floats) is np.ndarray else np.ma.filled(floats, math.nan)).ravel()
+    if array.dtype.kind != "O":
+        raise TypeError(f"{name} must be real numbers, got {given!r:.80}")
+    return np.array([as_float(name, member) for member in array.flat])
+
+
 def as_score(value: object, violation: object, sign: float) -> Score:
     """One result, with the sign that makes lower better."""
     lowered = sign * as_float("the value", value)
@@ -161,61 +157,3 @@ def as_row[X](name: str, x: Given[X], space: Space[Domain, X]) -> Rows:
         return space.encode_named(x) if isinstance(x, Mapping) else space.encode(x)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} is not in the space: {error}") from error
-
-
-def as_population[X](known: Known[X], space: Space[Domain, X], sign: float) -> Population:
-    """Earlier results, the best first."""
-    members = [space.domain.nobody()]
-    variables = cache(lambda: list(space.columns(members[0].rows)))
-    entries = as_records("known", known) if isinstance(known, Frame | Mapping) else known
-    for index, entry in enumerate(entries):
-        name = f"known[{index}]"
-        try:
-            x, value, violation = (
-                _from_record(entry, variables()) if isinstance(entry, Mapping) else _triple(entry)
-            )
-            score = as_score(value, violation, sign)
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{name}: {error}") from None
-        members.append(Population.single(as_row(name, cast("Given[X]", x), space), score))
-    return Population.join(*members).fittest()
-
-
-def as_records(name: str, table: Table) -> Iterator[Mapping[str, object]]:
-    """The rows of a table."""
-    labels = list(table if isinstance(table, Mapping) else table.columns)
-    columns = {label: table[label] for label in labels if isinstance(label, str)}
-    if len(columns) < len(labels) or not all(isinstance(c, Iterable) for c in columns.values()):
-        raise TypeError(f"{name}, as a table, must hold a column of values under each name")
-    cells = {label: list(column) for label, column in columns.items()}
-    lengths = {label: len(column) for label, column in cells.items()}
-    if len(set(lengths.values())) > 1:
-        raise ValueError(f"the columns of {name} differ in length: {lengths}")
-    return (dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
-
-
-def _triple(entry: object) -> tuple[object, object, object]:
-    match tuple(entry) if isinstance(entry, Iterable) else None:
-        case (x, value):
-            return x, value, None
-        case (x, value, violation):
-            return x, value, violation
-    raise TypeError("it must be (x, value) or (x, value, violation)")
-
-
-def _from_record(
-    record: Mapping[str, object], variables: list[str]
-) -> tuple[object, object, object]:
-    """The point, the value and the violation in a row of a history."""
-
-    def column(name: str) -> str:
-        """A history renames a variable that is called as one of its own columns is."""
-        renamed = f"x.{name}"
-        moved = name in ("value", "violation") or (renamed in record and renamed not in variables)
-        return renamed if moved else name
-
-    try:
-        x, value = {name: record[column(name)] for name in variables}, record["value"]
-    except KeyError as error:
-        raise ValueError(f"the column {error} is missing") from None
-    return x, math.nan if value is None else value, record.get("violation")

@@ -2,6 +2,7 @@
 
     ask STEP N                              N is `-` for a natural batch
     point ID ROW VALUE VIOLATION [MESSAGE]  ROW is the bytes of the point's row, in base 64
+    vectors ID ROW VALUE VIOLATION JSON     a point with constraints, residuals or outputs
     tell ID...
 
 An optimizer is deterministic, so replaying the asks and tells rebuilds it. STEP names the state
@@ -19,9 +20,12 @@ from pathlib import Path
 from zlib import crc32
 
 import attrs
+import numpy as np
 
 from evotell.driver.checkpoint import beside
-from evotell.driver.outcome import Failure, Outcome
+from evotell.driver.failure import Failure
+from evotell.driver.outcome import Outcome
+from evotell.driver.readings import Reading, Readings
 from evotell.driver.saved import Saved
 
 _MESSAGE_LENGTH = 2000
@@ -48,9 +52,11 @@ class Point:
     outcome: Outcome
 
     def __str__(self) -> str:
-        value, violation, failure = self.outcome
+        value, violation, failure, readings = self.outcome
+        row = _text(bytes(self.row))
+        if readings:
+            return f"vectors {self.id} {row} {value!r} {violation!r} {_dumped(readings)}\n"
         message = f" {json.dumps(failure.message[:_MESSAGE_LENGTH])}" if failure else ""
-        row = b2a_base64(bytes(self.row), newline=False).decode()
         return f"point {self.id} {row} {value!r} {violation!r}{message}\n"
 
 
@@ -129,7 +135,26 @@ def _parse(line: str) -> Event:
         case ["point" | "result" as verb, identity, point, value, violation, *message]:
             failure = Failure(str(json.loads(message[0]))) if message else None
             row = a2b_base64(point, strict_mode=True) if verb == "point" else int(point)
-            return Point(int(identity), row, (float(value), float(violation), failure))
+            return Point(int(identity), row, (float(value), float(violation), failure, None))
+        case ["vectors", identity, point, value, violation, readings]:
+            outcome = float(value), float(violation), None, _loaded(readings)
+            return Point(int(identity), a2b_base64(point, strict_mode=True), outcome)
         case ["tell", *ids]:
             return Tell(list(map(int, ids)))
     raise ValueError(line)
+
+
+def _text(data: bytes) -> str:
+    return b2a_base64(data, newline=False).decode()
+
+
+def _dumped(readings: Readings) -> str:
+    parts = [(k, _text(r.values.tobytes()), r.names, r.tolerances) for k, r in readings.items()]
+    return json.dumps(parts)
+
+
+def _loaded(text: str) -> Readings:
+    return {
+        kind: Reading(np.frombuffer(a2b_base64(values)), tuple(names), tuple(tolerances))
+        for kind, values, names, tolerances in json.loads(text)
+    }

@@ -10,6 +10,7 @@ from evotell.core.arrays import Rows
 from evotell.core.child import Ticket
 from evotell.core.ordering import Scores
 from evotell.core.state import state
+from evotell.driver.readings import Readings
 
 
 @state
@@ -22,6 +23,8 @@ class Round:
     missing: int
     scores: Scores | None = None
     """The results so far, if they come in pieces."""
+    readings: list[Readings | None] | None = None
+    """Their vectors, once one has any."""
 
 
 Slot = tuple[Round, int]

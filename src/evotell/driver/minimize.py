@@ -19,12 +19,11 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver.history import Keep
-from evotell.driver.inputs import Known, OneNumber
-from evotell.driver.outcome import Constrained
+from evotell.driver.known import Known
+from evotell.driver.loop.constraints import Rules
 from evotell.driver.result import Result
+from evotell.driver.returns import Value
 lazy from evotell.driver.loop.solve import solve
-
-type Value = OneNumber | Constrained
 
 
 class Options[X](TypedDict, total=False):
@@ -36,7 +35,7 @@ class Options[X](TypedDict, total=False):
     guess: X | Mapping[str, object] | None
     known: Known[X]
     history: Keep
-    constraints: Iterable[Callable[[X], OneNumber]]
+    constraints: Rules[X]
     executor: Executor | None
     workers: int | None
     timeout: float | None
@@ -68,7 +67,7 @@ def minimize[X, D: Domain](
 ) -> Result[X]: ...
 @overload
 def minimize[ScalarT: np.generic, D: Domain](
-    f: Callable[[Matrix[ScalarT]], Iterable[OneNumber]],
+    f: Callable[[Matrix[ScalarT]], Iterable[Value] | Value],
     space: Space[D, Vector[ScalarT]],
     strategy: Strategy[D] | None = None,
     *,
@@ -78,7 +77,7 @@ def minimize[ScalarT: np.generic, D: Domain](
 ) -> Result[Vector[ScalarT]]: ...
 @overload
 def minimize[ScalarT: np.generic, D: Domain](
-    f: Callable[[Matrix[ScalarT], Sequence[int]], Iterable[OneNumber]],
+    f: Callable[[Matrix[ScalarT], Sequence[int]], Iterable[Value] | Value],
     space: Space[D, Vector[ScalarT]],
     strategy: Strategy[D] | None = None,
     *,
@@ -102,7 +101,7 @@ def minimize[D: Domain, X](
     far. `seed`, `budget`, `target`, `guess`, `known` and `history` are as in `Optimizer`.
 
     Args:
-        f: Takes a point, and returns a number or a `Constrained`.
+        f: Takes a point, and returns a number, a `Constrained` or a `WithOutputs`.
         space: What to search.
         strategy: How. The default is `Auto()`.
         vectorized: Whether `f` takes a matrix, and returns a value for each row.
@@ -110,8 +109,9 @@ def minimize[D: Domain, X](
         **options: The keywords below.
 
     Keyword Args:
-        constraints: Functions of one point that are at most 0 where it is feasible. They run in
-            this process, and `f` is not called where one is broken.
+        constraints: Functions of one point that are at most 0 where it is feasible, or `Equal`s of
+            them, in a list or by name. They run in this process, and `f` is not called where an
+            inequality is broken.
         workers: How many evaluations run at once: in new processes, unless there is an executor.
         executor: Where evaluations run. It is left open.
         timeout: The seconds after which an evaluation fails. Without an executor, `f` then runs
@@ -128,7 +128,9 @@ def minimize[D: Domain, X](
         NoResult: If every value was NaN.
         CheckpointError: If the checkpoint is damaged, in use, or from another run or problem.
     """
-    return solve(f, space, strategy, False, vectorized=vectorized, seeded=seeded, **options)
+    return solve(
+        f, space, strategy, False, vectorized=vectorized, seeded=seeded, **options
+    ).result()
 
 
 def _typed_as[F](_: F) -> Callable[[object], F]:
@@ -143,4 +145,4 @@ def maximize[D: Domain, X](
     **options: Unpack[Options[X]],
 ) -> Result[X]:
     """Find the point at which `f` is highest. The arguments are those of `minimize`."""
-    return solve(f, space, strategy, True, **options)
+    return solve(f, space, strategy, True, **options).result()

@@ -1,7 +1,7 @@
 """The object that users ask and tell."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from os import PathLike
 from pathlib import Path
@@ -22,10 +22,14 @@ from evotell.driver.batch import Batch, Candidate
 from evotell.driver.engine import Engine
 from evotell.driver.history import History, Keep
 from evotell.driver.inputs import OneNumber
+from evotell.driver.known import Known, as_population
+from evotell.driver.outcome import Outcome, are_plain, is_vector, parse, parse_each
 from evotell.driver.result import Result, result_of
+from evotell.driver.returns import WRAPPERS, Misfit, Numbers, Outputs, Value, Violation, Violations
 from evotell.driver.saved import Saved
 from evotell.driver.tally import Tally
 lazy from evotell.driver import journal
+lazy from evotell.driver.fitted import Fit, fit_of
 lazy from evotell.driver.recovery import recover
 
 type Handle[X] = Candidate[X] | int
@@ -79,7 +83,7 @@ class Optimizer[X]:
         target: float | None = None,
         maximize: bool = False,
         guess: inputs.Given[X] | None = None,
-        known: inputs.Known[X] = (),
+        known: Known[X] = (),
         history: Keep = False,
     ) -> None:
         recipe = _fitted(space, Auto() if strategy is None else strategy)
@@ -88,19 +92,20 @@ class Optimizer[X]:
         history = history if isinstance(history, str) else bool(history)
         sign = -1.0 if maximize else 1.0
         budget, goal = inputs.as_limits(budget, target, sign)
+        earlier, readings = as_population(known, space, sign)
         engine: Engine[Domain] = Engine(
             domain=space.domain,
             strategy=recipe,
             stream=Stream.from_seed(seed),
             budget=budget,
             target=goal,
-            known=inputs.as_population(known, space, sign),
+            known=earlier,
             tally=Tally(space.domain),
             history=History(space.domain, history, FAILED),
             noisy=recipe.noisy,
         )
-        none = engine.known.rows[:0]
-        engine.begin(none if guess is None else inputs.as_row("guess", guess, space)[None])
+        guesses = earlier.rows[:0] if guess is None else inputs.as_row("guess", guess, space)[None]
+        engine.begin(guesses, readings)
         identity = engine.stream.address + f"{space.fingerprint()} {recipe!r}".encode()
         run = int.from_bytes(blake2b(identity, digest_size=6).digest())
         self._attach(space, Saved(engine, sign, run, checkpoint.FORMAT))
@@ -176,37 +181,100 @@ class Optimizer[X]:
 
     @overload
     def tell(
-        self, told: Handle[X], value: OneNumber, /, *, violation: OneNumber | None = None
+        self,
+        told: Handle[X],
+        value: Value,
+        /,
+        *,
+        violation: Violation | None = None,
+        outputs: Mapping[str, OneNumber] | None = None,
     ) -> None: ...
     @overload
     def tell(
         self,
         told: Iterable[Handle[X]],
-        values: Iterable[OneNumber],
+        values: Iterable[Value],
         /,
         *,
-        violation: Iterable[OneNumber] | None = None,
+        violation: Violations | None = None,
+        outputs: Outputs | None = None,
     ) -> None: ...
-    def tell(self, told: object, values: object, /, *, violation: object = None) -> None:
+    @overload
+    def tell(
+        self,
+        told: Handle[X] | Iterable[Handle[X]],
+        /,
+        *,
+        residuals: Numbers | Iterable[Numbers],
+        violation: Violation | Violations | None = None,
+        outputs: Mapping[str, OneNumber] | Outputs | None = None,
+    ) -> None: ...
+    def tell(
+        self,
+        told: object,
+        values: object = None,
+        /,
+        *,
+        violation: object = None,
+        outputs: object = None,
+        residuals: object = None,
+    ) -> None:
         """Report the value of a candidate, or the values of a batch or of any candidates.
 
-        NaN is a failure. A `violation` above 0 says that a constraint is broken, and by how much.
+        NaN anywhere is a failure. For a batch, a matrix has a row for each candidate, and a mapping
+        holds a column under each name.
+
+        Args:
+            told: A candidate or its id, or several.
+            values: A value for each.
+            violation: Above 0, by how much constraints are broken: one number for them all, or
+                each by itself in a vector or by name. `Equal` marks an equality.
+            outputs: Other numbers to keep, by name.
+            residuals: In place of a value, which is then the sum of their squares.
 
         Raises:
             TypeError: If a value is not a number.
-            ValueError: If a candidate is not pending, the lengths differ, or a value is
-                infinitely good. After either error, nothing has changed.
+            ValueError: If a candidate is not pending, the lengths differ, a value is infinitely
+                good, or a vector's length or names change. After either error, nothing has changed.
         """
+        plain = outputs is None and residuals is None
         if isinstance(told, _SINGLE):
             identity = inputs.as_id(told, self._run)
-            score = inputs.as_score(values, violation, self._sign)
-            with self._lock:
-                self._engine.tell_one(identity, score)
-        else:
-            ids = inputs.as_ids(told, self._run)
+            if (
+                plain
+                and type(values) not in WRAPPERS
+                and not (violation is not None and is_vector(violation))
+            ):
+                score = inputs.as_score(values, violation, self._sign)
+                with self._lock:
+                    self._engine.tell_one(identity, score)
+            else:
+                given, misfit = self._either(values, residuals)
+                self._tell((identity,), [parse(given, violation, outputs, misfit)])
+            return
+        ids = inputs.as_ids(told, self._run)
+        values = list(values) if isinstance(values, Iterator) else values
+        if plain and are_plain(values, violation):
             scores = inputs.as_scores(values, violation, len(ids), self._sign)
             with self._lock:
                 self._engine.tell(ids, scores)
+        else:
+            given, misfit = self._either(values, residuals)
+            self._tell(ids, parse_each(len(ids), given, violation, outputs, misfit))
+
+    def _either(self, values: object, residuals: object) -> tuple[object, Misfit | None]:
+        if residuals is None:
+            return values, None
+        if values is not None or self._sign < 0:
+            raise TypeError("residuals take the place of a value, in a run that minimizes")
+        return residuals, Misfit()
+
+    def _tell(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
+        scores = [inputs.as_score(value, total, self._sign) for value, total, _, _ in outcomes]
+        with self._lock:
+            self._engine.tell_readings(ids, scores, [readings for *_, readings in outcomes])
+            for failure in filter(None, (outcome[2] for outcome in outcomes)):
+                self._engine.tally.remember(failure.message, 1)
 
     def fail(self, failed: Handle[X] | Iterable[Handle[X]], /, message: str | None = None) -> None:
         """Report that evaluations crashed or hung. They spend budget, and rank last."""
@@ -237,6 +305,15 @@ class Optimizer[X]:
         """
         with self._lock:
             return result_of(self._engine, self._space, self._sign)
+
+    def fit(self) -> Fit[X]:
+        """The result of a run that was told residuals, with the parameters' uncertainties.
+
+        Raises:
+            NoResult: If no point has residuals.
+        """
+        with self._lock:
+            return fit_of(self._engine, self._space)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the whole state, pending candidates included. A crash leaves the last good file."""

@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import Generic, TypeVar
 
 import attrs
+import numpy as np
 
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Population, Score
@@ -13,6 +14,7 @@ from evotell.core.report import AgreementRecord, CoalescenceRecord, RunRecord
 from evotell.core.space import Column, Space
 from evotell.driver.engine import Engine
 from evotell.driver.history import History
+from evotell.driver.readings import outputs_of, standing
 
 X_co = TypeVar("X_co", covariant=True)
 
@@ -98,6 +100,12 @@ class Result(Generic[X_co]):
     """What the outermost controller ran. The last thousand are kept."""
     coalescence: Coalescence[X_co] | None = attrs.field(repr=False)
     evidence: Evidence[X_co] | None = attrs.field(repr=False)
+    constraints: Mapping[str, float] = attrs.field(repr=False)
+    """The value at `x` of each constraint that was given by itself. Unnamed ones are g0, g1..."""
+    broken: tuple[str, ...] = attrs.field(repr=False)
+    """The names of those that `x` does not meet."""
+    outputs: Mapping[str, float] = attrs.field(repr=False)
+    """The other outputs at `x`."""
     _history: Callable[[], dict[str, Column]] = attrs.field(repr=False)
 
     @property
@@ -132,6 +140,8 @@ def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: fl
         raise NoResult(f"there is no result, since {problem} ({reason}){first}", reason)
     estimate = report.estimate
     row, score = (estimate.row, estimate.score) if estimate else (tally.best_row, tally.best)
+    readings = (tally.best_readings or {}) if np.array_equal(row, tally.best_row) else {}
+    constraints, broken = standing(readings)
     return Result(
         x=space.decode(row[None])[0],
         f=sign * score.value,
@@ -144,6 +154,9 @@ def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: fl
         runs=_runs(report.runs, sign),
         coalescence=_coalescence(report.coalescence, space, sign) if report.coalescence else None,
         evidence=_evidence(report.agreement, space, sign, score) if report.agreement else None,
+        constraints=constraints,
+        broken=broken,
+        outputs=outputs_of(readings),
         history=_Table(engine.history, space, sign),
     )
 

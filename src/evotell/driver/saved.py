@@ -11,7 +11,8 @@ from evotell.core.ordering import Population, Score
 from evotell.core.state import state
 from evotell.driver import inputs
 from evotell.driver.engine import Engine
-from evotell.driver.outcome import Outcome
+from evotell.driver.failure import Failure
+from evotell.driver.outcome import Outcome, failed
 
 
 @state
@@ -30,6 +31,8 @@ class Saved:
     """The program that `evotell run` had its results from."""
     lent: dict[int, bytes] = attrs.field(factory=dict[int, bytes])
     """The rows that `evotell ask` has handed out. A run may evaluate them before they are told."""
+    misfit: str | None = None
+    """How `fit` added up the residuals."""
 
     def open_rows(self) -> dict[int, bytes]:
         """The rows of the candidates that are out."""
@@ -37,18 +40,22 @@ class Saved:
 
     def tell(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
         """Take the outcomes of candidates that are out."""
-        if len(ids) > 1 and not any(failure for _, _, failure in outcomes):
-            values, violations, _ = zip(*outcomes, strict=True)
+        if len(ids) > 1 and not any(failure or readings for _, _, failure, readings in outcomes):
+            values, violations, _, _ = zip(*outcomes, strict=True)
             broken = violations if any(violations) else None
             self.engine.tell(ids, inputs.as_scores(values, broken, len(ids), self.sign))
             return
-        for identity, outcome in zip(ids, outcomes, strict=True):
-            self.engine.tell_one(identity, self._score(outcome))
+        for identity, outcome in zip(ids, map(self._admitted, outcomes), strict=True):
+            if outcome[3]:
+                self.engine.tell_readings((identity,), (self._score(outcome),), (outcome[3],))
+            else:
+                self.engine.tell_one(identity, self._score(outcome))
             self._remember(outcome)
 
     def adopt(self, identity: int, row: bytes, outcome: Outcome) -> None:
         """Count a result that was paid for under an id whose point is not known here."""
-        self.engine.adopt(identity, self._row(row), self._score(outcome))
+        outcome = self._admitted(outcome)
+        self.engine.adopt(identity, self._row(row), self._score(outcome), outcome[3])
         self._remember(outcome)
 
     def receive(self, identity: int, row: bytes, outcome: Outcome, taken: Container[int]) -> None:
@@ -56,8 +63,17 @@ class Saved:
         if identity not in taken and self.open_rows().get(identity) == row:
             self.tell([identity], [outcome])
         else:
-            self.engine.learn(Population.single(self._row(row), self._score(outcome)))
+            self.engine.learn(Population.single(self._row(row), self._score(outcome)), outcome[3])
         self.lent.pop(identity, None)
+
+    def _admitted(self, outcome: Outcome) -> Outcome:
+        """A result whose vectors have changed their form is a failure, and the run goes on."""
+        if not outcome[3]:
+            return outcome
+        try:
+            return *outcome[:3], self.engine.layout.admit(outcome[3])[1]
+        except ValueError as error:
+            return failed(Failure(str(error)))
 
     def _row(self, row: bytes) -> Rows:
         return np.frombuffer(row, self.engine.known.rows.dtype).copy()

@@ -9,6 +9,7 @@ from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Score, Scores
 from evotell.core.state import state
 from evotell.driver.mistakes import is_mistake
+from evotell.driver.readings import Readings
 
 _MESSAGES_KEPT = 100
 _MESSAGE_LENGTH = 2000
@@ -32,6 +33,7 @@ class Tally:
     seen: set[bytes] = attrs.field(factory=set[bytes])
     """In a small space, the points told before any differed."""
     messages: dict[str, int] = attrs.field(factory=dict[str, int])
+    best_readings: Readings | None = None
 
     def add(self, first_id: int, rows: Rows, scores: Scores) -> None:
         """Count the results of points with consecutive ids."""
@@ -45,18 +47,23 @@ class Tally:
             self._watch(rows, score)
         self.consider(first_id + index, rows, index, score)
 
-    def add_one(self, identity: int, rows: Rows, index: int, score: Score) -> None:
+    def add_one(
+        self, identity: int, rows: Rows, index: int, score: Score, readings: Readings | None
+    ) -> None:
         """Count the result of one of some rows."""
         self.evaluations += 1
         self.failures += score == FAILED
         if not self.varied:
             self._watch(rows[index : index + 1], score)
-        self.consider(identity, rows, index, score)
+        self.consider(identity, rows, index, score, readings)
 
-    def consider(self, identity: int, rows: Rows, index: int, score: Score) -> None:
+    def consider(
+        self, identity: int, rows: Rows, index: int, score: Score, readings: Readings | None = None
+    ) -> None:
         """Keep a point if it is the best. Ties go to the first asked, in any order of telling."""
         if score < self.best or (score == self.best and identity < self.best_id):
             self.best, self.best_id, self.best_row = score, identity, rows[index].copy()
+            self.best_readings = readings
 
     def remember(self, message: str, count: int) -> None:
         """Count a failure's message. Past a hundred, ever more alike ones share an entry."""

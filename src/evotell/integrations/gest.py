@@ -12,7 +12,8 @@ import numpy as np
 from evotell.core.extras import needs_extra
 from evotell.core.ordering import FAILED, Score
 from evotell.core.strategy import Strategy
-from evotell.driver.inputs import Table, as_float, as_int, as_records, as_score
+from evotell.driver.inputs import as_float, as_int, as_score
+from evotell.driver.known import Table, as_records
 from evotell.integrations.runs import Loan, Runs
 from evotell.spaces.cube import Cube
 from evotell.spaces.params.axes import Axis, Choices, Reals, Steps
@@ -82,23 +83,23 @@ class EvotellGenerator(Generator):
                 outside data is not in the space.
             TypeError: If an output is not a number. After either error, nothing has changed.
         """
-        own: dict[object, Score] = {}
+        own: dict[object, tuple[Score, dict[str, float]]] = {}
         outside, results = [], list(results)
         for index, result in enumerate(results):
             try:
-                score, key = self._score(result), result.get("_id")
+                (score, sides), key = self._score(result), result.get("_id")
                 # A table gives NaN to the rows that lack a column.
                 if key is None or (isinstance(key, float) and math.isnan(key)):
                     outside.append((self._point(result), score))
                 elif key in own or key not in self._loans:
                     raise ValueError(f"_id {key} was never suggested, or was already ingested")
                 else:
-                    own[key] = score
+                    own[key] = score, sides
             except (TypeError, ValueError) as error:
                 raise type(error)(f"results[{index}]: {error}") from None
         self._notice_silence(results)
-        for key, score in own.items():
-            self._runs.tell(self._loans.pop(key), score)
+        for key, (score, sides) in own.items():
+            self._runs.tell(self._loans.pop(key), score, sides)
         for point, score in outside:
             self._runs.learn(point, score)
 
@@ -123,17 +124,19 @@ class EvotellGenerator(Generator):
         self._runs.space.encode(point)
         return point
 
-    def _score(self, result: Mapping[str, object]) -> Score:
+    def _score(self, result: Mapping[str, object]) -> tuple[Score, dict[str, float]]:
         if math.isnan(value := _output(result, self._objective)):
-            return FAILED
+            return FAILED, {}
         constraints = self.vocs.constraints
         if missing := [name for name in constraints if name not in result]:
             raise ValueError(
                 f"the constraint {missing[0]} is missing. Optimas passes on only objectives and "
                 "observables: list each constraint among the VOCS's observables as well"
             )
-        violation = sum(_violation(rule, _output(result, n)) for n, rule in constraints.items())
-        return as_score(value, violation, self._sign)
+        sides: dict[str, float] = {}
+        for name, rule in constraints.items():
+            sides |= _sides(name, rule, _output(result, name))
+        return as_score(value, sum(max(side, 0.0) for side in sides.values()), self._sign), sides
 
     def _notice_silence(self, results: list[Mapping[str, object]]) -> None:
         if self._silent is None or any(self._objective in result for result in results):
@@ -150,17 +153,16 @@ def _output(result: Mapping[str, object], name: str) -> float:
     return math.nan if (value := result.get(name)) is None else as_float(name, value)
 
 
-def _violation(constraint: gest.BaseConstraint, value: float) -> float:
-    low, high = -math.inf, math.inf
+def _sides(name: str, constraint: gest.BaseConstraint, value: float) -> dict[str, float]:
+    """Each is at most 0 where it is met. The standard's one-sided inequalities are strict."""
     if isinstance(constraint, gest.BoundsConstraint):
         low, high = constraint.range
-    elif isinstance(constraint, gest.LessThanConstraint):
-        high = math.nextafter(constraint.value, -math.inf)  # the standard's inequalities are strict
-    elif isinstance(constraint, gest.GreaterThanConstraint):
-        low = math.nextafter(constraint.value, math.inf)
-    else:
-        raise TypeError(f"evotell does not know the constraint {type(constraint).__name__}")
-    return 0.0 if low <= value <= high else low - value if value < low else value - high
+        return {f"{name} low": low - value, f"{name} high": value - high}
+    if isinstance(constraint, gest.LessThanConstraint):
+        return {f"{name} high": value - math.nextafter(constraint.value, -math.inf)}
+    if isinstance(constraint, gest.GreaterThanConstraint):
+        return {f"{name} low": math.nextafter(constraint.value, math.inf) - value}
+    raise TypeError(f"evotell does not know the constraint {type(constraint).__name__}")
 
 
 def _space(vocs: gest.VOCS) -> Named:

@@ -159,16 +159,18 @@ class _StudySearch:
         while True:
             for number in self._loans.keys() - self._others.own:
                 if (other := trials[number]).state.is_finished():
-                    self._settle(number, _score(study, other, other.state, other.values))
+                    self._settle(other, _score(study, other, other.state, other.values))
             [loan] = runs.ask(1)
             noisy = self._strategy is not None and self._strategy.noisy
             if noisy or (taken := self._others.numbers.pop(_digest(loan), None)) is None:
                 return loan
             self._loans[taken] = runs, loan
 
-    def _settle(self, number: int, score: Score) -> None:
-        runs, loan = self._loans.pop(number)
-        runs.tell(loan, score)
+    def _settle(self, trial: FrozenTrial, score: Score) -> None:
+        runs, loan = self._loans.pop(trial.number)
+        constraints = _constraints(trial)
+        # A pruned trial ranks by more than its constraints.
+        runs.tell(loan, score, constraints if score.violation == _total(constraints) else {})
 
     def sample(self, trial: FrozenTrial, name: str, distribution: BaseDistribution) -> object:
         coordinate = None
@@ -186,7 +188,7 @@ class _StudySearch:
 
     def end(self, trial: FrozenTrial, score: Score) -> None:
         if trial.number in self._loans:
-            self._settle(trial.number, score)
+            self._settle(trial, score)
         elif self._runs:
             _learn(self._runs, trial, score)
         grown = {n: kind for n, kind in trial.distributions.items() if self._outgrows(n, kind)}
@@ -260,12 +262,19 @@ def _score(
     if state not in (TrialState.COMPLETE, TrialState.PRUNED):
         return FAILED
     sign = -1.0 if study.direction == StudyDirection.MAXIMIZE else 1.0
-    constraints: Mapping[str, float] = getattr(trial, "constraints", {})  # from Optuna 5 on
-    violation = sum(max(excess, 0.0) for excess in constraints.values())
+    violation = _total(_constraints(trial))
     if state == TrialState.PRUNED:
         # An early value is not comparable with a late one: the further it got, the better.
         violation += 1 / (1 + len(trial.intermediate_values))
     return Score.of(max(sign * values[0], _BEST_FINITE) if values else math.inf, violation)
+
+
+def _constraints(trial: FrozenTrial) -> Mapping[str, float]:
+    return getattr(trial, "constraints", {})  # from Optuna 5 on
+
+
+def _total(constraints: Mapping[str, float]) -> float:
+    return sum(max(excess, 0.0) for excess in constraints.values())
 
 
 def _space(distributions: Mapping[str, BaseDistribution]) -> Named:

@@ -59,15 +59,18 @@ class Runs:
             turn += 1
         return loans
 
-    def tell(self, loan: Loan, score: Score) -> None:
-        """Take the result of one of its own points."""
+    def tell(self, loan: Loan, score: Score, constraints: Mapping[str, float]) -> None:
+        """Take the result of one of its own points, with any constraints that make it up."""
         self._keep(loan.candidate.x, score)
         if loan.run not in self._runs:
             return
         if score == FAILED:
             loan.run.fail(loan.candidate)
         else:
-            loan.run.tell(loan.candidate, score.value, violation=score.violation)
+            try:
+                loan.run.tell(loan.candidate, score.value, violation=constraints or score.violation)
+            except ValueError:  # a host may let the names change, and then their total serves
+                loan.run.tell(loan.candidate, score.value, violation=score.violation)
         if loan.run.done:
             self._runs.remove(loan.run)
             self._exhausted = True

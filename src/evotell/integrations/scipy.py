@@ -14,6 +14,7 @@ from evotell.core.strategy import Strategy
 from evotell.driver.inputs import as_int
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult
+from evotell.driver.returns import Equal
 from evotell.integrations.scipy_problem import Problem, as_box, as_constraints
 from evotell.spaces.cube import Cube
 
@@ -27,8 +28,9 @@ _HALTED = 99  # scipy's status for a callback that raised StopIteration
 class EvotellMethod:
     """Pass an instance as the `method` of `scipy.optimize.minimize`, with finite `bounds`.
 
-    It honours inequality constraints in all of scipy's forms, both kinds of callback, and the
-    options `maxfev`, `maxiter` (in batches) and `f_target`. It ignores derivatives and `tol`.
+    It honours constraints in all of scipy's forms, both kinds of callback, and the options
+    `maxfev`, `maxiter` (in batches), `f_target` and `catol`, the tolerance of equalities. It
+    ignores derivatives and `tol`.
 
     Args:
         strategy: Any strategy for a `Box`. The default is `Auto()`.
@@ -51,18 +53,19 @@ class EvotellMethod:
         maxfev: float | None = None,
         maxiter: float | None = None,
         f_target: float | None = None,
+        catol: float = 1e-6,
         **others: object,
     ) -> OptimizeResult:
         """Minimize, starting from `x0`. The result also has `maxcv` and evotell's `reason`.
 
         Raises:
-            ValueError: If a bound is missing or infinite, or a constraint is an equality.
+            ValueError: If a bound is missing or infinite.
         """
         if unknown := [name for name in others.keys() - _UNUSED if others[name] is not None]:
             message = f"Unknown solver options: {', '.join(sorted(unknown))}"
             warnings.warn(message, OptimizeWarning, stacklevel=3)
         box = as_box(bounds, len(x0))
-        problem = Problem(fun, args, as_constraints(constraints))
+        problem = Problem(fun, args, as_constraints(constraints), Equal(0, catol).tolerance)
         start: Vector[np.float64] = np.clip(x0, box.low, box.high)
         budget, most = _limit("maxfev", maxfev, 1), _limit("maxiter", maxiter, 0)
         target = None if f_target == -math.inf else f_target
@@ -74,8 +77,7 @@ class EvotellMethod:
         halted = False
         while not (opt.done or halted or iteration == most):
             batch = opt.ask()
-            values, violations = zip(*map(problem.evaluate, batch.x), strict=True)
-            opt.tell(batch, values, violation=violations)
+            opt.tell(batch, [problem.evaluate(x) for x in batch.x])
             iteration += 1
             if notify and iteration:
                 try:

@@ -11,6 +11,7 @@ from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint
 
 from evotell.core.arrays import Floats, Mask
 from evotell.driver.inputs import as_float
+from evotell.driver.returns import Constrained
 from evotell.spaces.box import Box
 
 
@@ -23,13 +24,19 @@ class Constraint:
     high: Floats
     keep_feasible: Mask
 
-    def excess(self, x: Floats) -> Floats:
-        """How far each output is outside its bounds. NaN stays NaN."""
+    def sides(self, x: Floats, tolerance: float) -> tuple[Floats, bool]:
+        """How far each output is beyond each of its bounds, and whether that spares the objective.
+
+        An equality's bounds are widened by a tolerance.
+        """
         values = np.asarray(self.function(x.copy()), np.float64).ravel()
-        # An infinite output on an unbounded side is within its bounds.
+        low, high = (np.broadcast_to(bound, values.shape) for bound in (self.low, self.high))
+        bounded = np.isfinite(np.array([low, high]))
         with np.errstate(invalid="ignore"):
-            beyond = np.where(values < self.low, self.low - values, values - self.high)
-        return np.where((self.low <= values) & (values <= self.high), 0.0, beyond)
+            sides = np.array([low - values, values - high]) - tolerance * (low == high)
+        return sides[bounded], bool(
+            (~(sides <= 0) & bounded & self.keep_feasible & (low != high)).any()
+        )
 
 
 @attrs.define
@@ -39,24 +46,22 @@ class Problem:
     fun: Callable[..., object]
     args: tuple[object, ...]
     constraints: list[Constraint]
+    tolerance: float
     calls: int = 0
 
-    def evaluate(self, x: Floats) -> tuple[float, float]:
-        """The value and the violation. The objective is spared what `keep_feasible` forbids."""
-        violation, allowed = 0.0, True
-        for constraint in self.constraints:
-            excess = constraint.excess(x)
-            violation += float(excess.sum())
-            allowed = allowed and not np.logical_and(excess, constraint.keep_feasible).any()
-        if not allowed:
-            return math.inf, violation
-        self.calls += 1
-        value = self.fun(x.copy(), *self.args)  # scipy lets objectives write to their argument
-        return as_float("the objective's value", value), violation
+    def evaluate(self, x: Floats) -> float | Constrained:
+        """The value and each constraint. The objective is spared what `keep_feasible` forbids."""
+        told = [constraint.sides(x, self.tolerance) for constraint in self.constraints]
+        value = math.inf
+        if not any(spared for _, spared in told):
+            self.calls += 1
+            # scipy lets objectives write to their argument.
+            value = as_float("the objective's value", self.fun(x.copy(), *self.args))
+        return Constrained(value, np.concatenate([sides for sides, _ in told])) if told else value
 
     def worst(self, x: Floats) -> float:
         """The largest violation of any one constraint."""
-        return float(np.concatenate([[0.0], *(c.excess(x) for c in self.constraints)]).max())
+        return float(np.concatenate([[0.0], *(c.sides(x, 0)[0] for c in self.constraints)]).max())
 
 
 def as_box(bounds: object, dim: int) -> Box:
@@ -94,11 +99,6 @@ def _constraint(name: str, given: object) -> Constraint:
             f"{name} must be a dict, a LinearConstraint or a NonlinearConstraint, got {given!r:.80}"
         )
     low, high = np.asarray(given.lb, np.float64).ravel(), np.asarray(given.ub, np.float64).ravel()
-    if (low == high).any():
-        raise ValueError(
-            f"{name} is an equality, which sampled points never meet: "
-            "allow a tolerance on each side, or solve it for one of the variables"
-        )
     function = partial(matmul, given.A) if isinstance(given, LinearConstraint) else given.fun
     return Constraint(function, low, high, np.asarray(given.keep_feasible, np.bool_).ravel())
 
@@ -107,6 +107,6 @@ def _from_dict(name: str, given: Mapping[str, object]) -> NonlinearConstraint:
     kind, fun, args = str(given.get("type")).lower(), given.get("fun"), given.get("args", ())
     if kind not in ("eq", "ineq") or not callable(fun) or not isinstance(args, Iterable):
         raise ValueError(
-            f'{name} needs a "type" of "ineq", a function "fun", and "args" as a tuple'
+            f'{name} needs a "type" of "ineq" or "eq", a function "fun", and "args" as a tuple'
         )
     return NonlinearConstraint(lambda x: fun(x, *args), 0, 0 if kind == "eq" else math.inf)

@@ -118,7 +118,7 @@ class SurrogateSearch(Wrapper[Share]):
         if screening.out:
             return
         if len(screening.scores) == 1:  # there is nothing to rank
-            screening.proposal.note.tell(scored.rows, scored.scores)
+            screening.proposal.note.tell(scored.rows, scored.scores, scored.details)
             self.members = self.inner.search.population()
             return
         with one_core(memory * coefficients**2):

@@ -25,7 +25,7 @@ class FirstFailures:
 
     def observe(self, outcome: Outcome) -> None:
         """Count an evaluation."""
-        value, _, failure = outcome
+        value, _, failure, _ = outcome
         if failure and failure.error is not None:
             self.first = failure.error if self.first is None else self.first
             self.failures += 1

@@ -1,7 +1,7 @@
 """The user's functions, called so that whatever they do becomes an outcome."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import attrs
@@ -10,7 +10,9 @@ import numpy as np
 from evotell.core.arrays import Floats
 from evotell.driver import inputs
 from evotell.driver.batch import Batch
-from evotell.driver.outcome import Constrained, Failure, Outcome, failed
+from evotell.driver.failure import Failure
+from evotell.driver.outcome import Outcome, are_plain, failed, parse, parse_each
+from evotell.driver.returns import WRAPPERS, Misfit
 
 _INFINITELY_GOOD = "the function returned an infinitely good value"
 
@@ -32,6 +34,8 @@ class Objective:
     sign: float
     vectorized: bool
     seeded: bool
+    misfit: Misfit | None = None
+    """For a function that gives residuals."""
 
     def job[X](self, batch: Batch[X], indices: Sequence[int]) -> Job:
         """A call for some of a batch's candidates: just one, unless the function is vectorized."""
@@ -48,39 +52,42 @@ class Objective:
         """The outcome of each of a job's candidates."""
         if not self.vectorized:
             return [self.one(*job.arguments)]
-        return outcomes(*self.many(job))
+        return outcomes(self.many(job))
 
     def one(self, *arguments: object) -> Outcome:
         """Call a function of one point."""
         try:
-            value, violation = self.f(*arguments), 0.0
-            if isinstance(value, Constrained):
-                violation, value = inputs.as_float("the violation", value.violation), value.value
-            if isinstance(value, float):
-                number = float(value)
-            else:
-                number = inputs.as_float("the function's value", value)
-            if self.sign * number == -math.inf:
-                raise ValueError(_INFINITELY_GOOD)
+            value = self.f(*arguments)
+            if isinstance(value, float) and math.isfinite(value) and not self.misfit:
+                return float(value), 0.0, None, None
+            return self._checked(parse(value, misfit=self.misfit))
         except Exception as error:
-            return failed(error)
-        return number, violation, None
+            return failed(Failure.of(error))
 
-    def many(self, job: Job) -> tuple[Floats, Failure | None]:
-        """Call a function of a matrix. The failure is that of the values which are NaN."""
+    def many(self, job: Job) -> Floats | list[Outcome]:
+        """Call a function of a matrix. Plain values that are all sound stay an array."""
+        count = len(job.ids)
         try:
-            values = inputs.as_floats("value", self.f(*job.arguments), len(job.ids))
+            values = self.f(*job.arguments)
+            if not (self.misfit or type(values) in WRAPPERS) and are_plain(values, None):
+                values = inputs.as_floats("value", values, count)
+                if -self.sign * math.inf not in values:
+                    return values
+            return list(map(self._checked, parse_each(count, values, None, None, self.misfit)))
         except Exception as error:
-            return np.full(len(job.ids), math.nan), Failure.of(error)
-        refused = values == -self.sign * math.inf
-        if refused.any():
-            return np.where(refused, math.nan, values), Failure.of(ValueError(_INFINITELY_GOOD))
-        return values, None
+            return [failed(Failure.of(error))] * count
+
+    def _checked(self, outcome: Outcome) -> Outcome:
+        if self.sign * outcome[0] == -math.inf:
+            return failed(Failure.of(ValueError(_INFINITELY_GOOD)))
+        if self.sign < 0 and "residuals" in (outcome[3] or ()):
+            return failed(Failure.of(TypeError("residuals are for a run that minimizes")))
+        return outcome
 
 
-def outcomes(values: Floats, failure: Failure | None) -> list[Outcome]:
+def outcomes(told: Floats | list[Outcome]) -> list[Outcome]:
     """What `Objective.many` gave, candidate by candidate."""
-    return [(v, 0.0, failure if math.isnan(v) else None) for v in values.tolist()]
+    return told if isinstance(told, list) else [(v, 0.0, None, None) for v in told.tolist()]
 
 
 def _take[X](points: Sequence[X], indices: Sequence[int]) -> Sequence[X]:
@@ -88,42 +95,3 @@ def _take[X](points: Sequence[X], indices: Sequence[int]) -> Sequence[X]:
     if isinstance(whole, np.ndarray):
         return cast("Sequence[X]", whole[indices])
     return [points[index] for index in indices]
-
-
-@attrs.frozen
-class Constraints[X]:
-    """Functions of a point that are at most 0 where it is feasible."""
-
-    functions: Sequence[Callable[[X], object]]
-    sign: float
-
-    def __len__(self) -> int:
-        return len(self.functions)
-
-    def refusal(self, x: X) -> Outcome | None:
-        """The outcome of a point that breaks them, and so is not evaluated. Otherwise None."""
-        try:
-            violation = sum([max(self._excess(index, x), 0.0) for index in range(len(self))])
-        except Exception as error:
-            return failed(error)
-        return (self.sign * math.inf, violation, None) if violation else None
-
-    def values(self, x: X) -> Iterator[float]:
-        """The value of each at a point, or infinity where it fails."""
-        for index in range(len(self)):
-            try:
-                yield self._excess(index, x)
-            except Exception:
-                yield math.inf
-
-    def _excess(self, index: int, x: X) -> float:
-        excess = self.functions[index](x)
-        if type(excess) is not float and np.asarray(excess).dtype == np.bool_:
-            raise TypeError(
-                f"constraint {index} returned a bool: return a number that is at most 0 "
-                "where it holds, such as a - b for a <= b"
-            )
-        amount = inputs.as_float(f"the value of constraint {index}", excess)
-        if math.isnan(amount):
-            raise ValueError(f"constraint {index} returned NaN")
-        return amount

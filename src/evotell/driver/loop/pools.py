@@ -8,8 +8,9 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from evotell.driver.failure import Failure, timed_out
 from evotell.driver.loop.objective import Job, Objective
-from evotell.driver.outcome import Failure, Outcome, timed_out
+from evotell.driver.outcome import Outcome, failed
 
 type Finished = list[tuple[Job, list[Outcome]]]
 
@@ -40,7 +41,7 @@ class Pool(ABC):
 
 def lost(job: Job, failure: Failure) -> tuple[Job, list[Outcome]]:
     """A job that gave nothing back."""
-    return job, [(math.nan, 0.0, failure)] * len(job.ids)
+    return job, [failed(failure)] * len(job.ids)
 
 
 def workers_of(executor: Executor) -> int:

@@ -39,11 +39,11 @@ def by_matrix[X](session: Session[X]) -> None:
         batch = batch or session.ask()
         if indices := session.screen(batch):
             job = objective.job(batch, indices)
-            values, failure = objective.many(job)
-            if failure is None and len(indices) == len(batch) and session.tell_whole(batch, values):
+            told, whole = objective.many(job), len(indices) == len(batch)
+            if whole and not isinstance(told, list) and session.tell_whole(batch, told):
                 batch = batch[:0]
                 continue
-            session.record(job.ids, outcomes(values, failure))
+            session.record(job.ids, outcomes(told))
         session.pause()
         session.tell(batch.ids)
         batch = batch[:0]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from evotell.core.arrays import Floats
 from evotell.driver.batch import Batch
+from evotell.driver.loop.constraints import Constraints, joined
 from evotell.driver.loop.first_failures import FirstFailures
 from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.interrupts import Shield
-from evotell.driver.loop.objective import Constraints, Objective
+from evotell.driver.loop.objective import Objective
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome
 lazy from evotell.driver.loop.progress import Bar
@@ -45,6 +46,8 @@ class Session[X]:
         self.goal: float | None = None if target is None else objective.sign * target
         self.watched: bool = True
         """Whether anyone needs to hear of each success. If not, it can go straight to `held`."""
+        self._passed: dict[int, Outcome] = {}
+        """What the constraints gave for the candidates that are being evaluated."""
         self._progress = progress
         self._bar: Bar | None = None
         self._began = self._ticked = time.monotonic()
@@ -61,7 +64,7 @@ class Session[X]:
 
     def tell_whole(self, batch: Batch[X], values: Floats) -> bool:
         """Tell a whole array of values at once, unless someone needs them one by one."""
-        if self.results.durable or not self.first_failures.passed:
+        if self.results.durable or self.constraints or not self.first_failures.passed:
             return False
         with self.shield:
             self.optimizer.tell(batch, values)
@@ -77,8 +80,11 @@ class Session[X]:
 
     def refuse(self, identity: int, x: X) -> bool:
         """Whether the constraints settle a candidate, in which case its result is recorded."""
-        outcome = self.constraints.refusal(x) if self.constraints else None
-        if outcome is None:
+        if not self.constraints:
+            return False
+        outcome, settled = self.constraints.screen(x)
+        if not settled:
+            self._passed[identity] = outcome
             return False
         if outcome[2]:
             self.record((identity,), (outcome,))
@@ -93,24 +99,27 @@ class Session[X]:
         Raises:
             StoppedError: If the function has asked to stop. That is no result, and costs no budget.
         """
-        for _, _, failure in outcomes:
+        for _, _, failure, _ in outcomes:
             if failure and isinstance(failure.error, StopIteration):
                 raise StoppedError("the function raised StopIteration") from failure.error
+        if self._passed:
+            pairs = zip(ids, outcomes, strict=True)
+            outcomes = [joined(self._passed.pop(i, None), outcome) for i, outcome in pairs]
         self.results.hold(ids, outcomes)
         if not self.first_failures.passed:
             for outcome in outcomes:
                 self.first_failures.observe(outcome)
                 if self.first_failures.passed:
-                    self.watched = self.results.durable or self._progress
+                    self.watched = self.results.durable or self._progress or bool(self.constraints)
                     break
         if self._bar:
-            for _, _, failure in outcomes:
+            for _, _, failure, _ in outcomes:
                 if failure:
                     self._bar.mention(failure.message)
 
     def on_target(self, identity: int) -> bool:
         """Whether a held result meets the target."""
-        value, violation, _ = self.held[identity]
+        value, violation, _, _ = self.held[identity]
         return self.goal is not None and self.objective.sign * value <= self.goal and violation <= 0
 
     def pause(self) -> None:

@@ -4,7 +4,7 @@ import logging
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, closing
 from os import PathLike
@@ -17,15 +17,18 @@ from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver import inputs
 from evotell.driver.history import Keep
+from evotell.driver.known import Known
 from evotell.driver.loop import schedules
+from evotell.driver.loop.constraints import Constraints, Rules
 from evotell.driver.loop.held import HeldResults
-from evotell.driver.loop.objective import Constraints, Objective
+from evotell.driver.loop.objective import Objective
 from evotell.driver.loop.session import Session, StoppedError
 from evotell.driver.loop.store import open_store
 from evotell.driver.loop.terms import Terms
 from evotell.driver.loop.workers import start_workers
 from evotell.driver.optimizer import Optimizer
-from evotell.driver.result import NoResult, Result
+from evotell.driver.result import NoResult
+from evotell.driver.returns import Misfit
 
 
 def solve[D: Domain, X](
@@ -36,13 +39,14 @@ def solve[D: Domain, X](
     command: tuple[str, ...] | None = None,
     /,
     *,
+    misfit: Misfit | None = None,
     seed: int | np.random.SeedSequence,
     budget: int | None = None,
     target: float | None = None,
     guess: inputs.Given[X] | None = None,
-    known: inputs.Known[X] = (),
+    known: Known[X] = (),
     history: Keep = False,
-    constraints: Iterable[Callable[[X], object]] = (),
+    constraints: Rules[X] = (),
     vectorized: bool = False,
     seeded: bool = False,
     executor: Executor | None = None,
@@ -52,8 +56,8 @@ def solve[D: Domain, X](
     ahead: int | None = None,
     checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
-) -> Result[X]:
-    """Check the settings, and run. `minimize` says what they mean, and `Terms` the command."""
+) -> Optimizer[X]:
+    """Check the settings, and run to a result. `minimize` and `Terms` say what they mean."""
     optimizer = Optimizer(
         space,
         strategy,
@@ -67,8 +71,8 @@ def solve[D: Domain, X](
     )
     if not callable(f):
         raise TypeError(f"f must be a function, got {f!r:.80}")
-    objective = Objective(f, -1.0 if maximize else 1.0, vectorized, seeded)
-    rules = _constraints(constraints, objective.sign)
+    objective = Objective(f, -1.0 if maximize else 1.0, vectorized, seeded, misfit)
+    rules = Constraints.of(constraints, objective.sign)
     if workers is not None:
         workers = inputs.as_int("workers", workers, 1)
     if timeout is not None and not 0 < (timeout := inputs.as_float("timeout", timeout)) < math.inf:
@@ -82,7 +86,9 @@ def solve[D: Domain, X](
     with ExitStack() as stack:
         results = HeldResults(optimizer)
         if checkpoint is not None:
-            store = open_store(Path(checkpoint), optimizer, Terms(rules, command))
+            store = open_store(
+                Path(checkpoint), optimizer, Terms(rules, command, str(misfit) if misfit else None)
+            )
             results = stack.enter_context(store)
         shown = progress and sys.stderr is not None and sys.stderr.isatty()
         session = stack.enter_context(closing(Session(results, objective, rules, progress=shown)))
@@ -100,25 +106,17 @@ def solve[D: Domain, X](
             return _salvage(session, cause, keep_order=reproducible and not here)
         session.judge()
         results.finish()
-        result = session.optimizer.result()
     if mistake := results.saved.engine.tally.mistake():
         logging.getLogger("evotell").warning(
             "the function seems to have a bug on part of the space, where a better point may lie. "
             "Mend it, or give NaN there, and start a new run: %.300s",
             mistake,
         )
-    return result
+    return session.optimizer
 
 
-def _constraints[X](functions: Iterable[Callable[[X], object]], sign: float) -> Constraints[X]:
-    listed = list(functions) if isinstance(functions, Iterable) else None
-    if listed is None or not all(map(callable, listed)):
-        raise TypeError(f"constraints must be a list of functions, got {functions!r:.80}")
-    return Constraints(listed, sign)
-
-
-def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) -> Result[X]:
-    """The best so far of a run that was cut short. If there is none, the cause is raised."""
+def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) -> Optimizer[X]:
+    """A run that was cut short. If it has no result, the cause is raised."""
     results = session.results
     if not keep_order:
         results.tell_held()
@@ -126,11 +124,11 @@ def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) 
     # Results that are in before their turn count here, but a resumed run must tell them in turn.
     results.tell_held()
     try:
-        result = session.optimizer.result()
+        session.optimizer.result()
     except NoResult:
         if isinstance(cause, StoppedError) and cause.__cause__:
             raise cause.__cause__ from None
         raise cause from cause.__cause__
     if isinstance(cause, BrokenExecutor):
         warnings.warn(f"the run is unfinished, since {cause}", RuntimeWarning, stacklevel=5)
-    return result
+    return session.optimizer

@@ -69,7 +69,7 @@ class Store[X](HeldResults[X]):
         """Keep results until their turn."""
         super().hold(ids, outcomes)
         self._write(self._describe(ids))
-        for identity, (value, _, _) in zip(ids, outcomes, strict=True):
+        for identity, (value, *_) in zip(ids, outcomes, strict=True):
             self._streak.observe(identity, value)
 
     def tell(self, ids: Sequence[int]) -> None:

@@ -7,7 +7,7 @@ from evotell.core.arrays import Floats, Rows
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.stream import Stream
-from evotell.driver.loop.objective import Constraints
+from evotell.driver.loop.constraints import Constraints
 from evotell.driver.saved import Saved
 
 _PROBES = 8
@@ -22,11 +22,14 @@ class Terms[X]:
 
     constraints: Constraints[X]
     command: tuple[str, ...] | None = None
+    misfit: str | None = None
 
     def difference(self, saved: Saved, space: Space[Domain, X]) -> str | None:
         """What the results of a stored run were found under, if not under these terms."""
         if saved.engine.tally.best_row is None:
             return None
+        if saved.misfit != self.misfit:
+            return saved.misfit or "values, and not residuals"
         if saved.command and self.command and saved.command != self.command:
             return (
                 f"the command {list(saved.command)} (if today's computes the same, "
@@ -38,6 +41,7 @@ class Terms[X]:
         """Note them in a run."""
         rows = space.domain.sample(_PROBES, Stream.from_seed(0))[: None if self.constraints else 0]
         saved.probes, saved.command = (rows, self._values(rows, space)), self.command
+        saved.misfit = self.misfit
 
     def _constraints_differ(self, saved: Saved, space: Space[Domain, X]) -> bool:
         tally = saved.engine.tally
@@ -55,7 +59,9 @@ class Terms[X]:
 
     def _values(self, rows: Rows, space: Space[Domain, X]) -> Floats:
         values = [sorted(self.constraints.values(x)) for x in space.decode(rows)]
-        return np.array(values, np.float64).reshape(len(rows), len(self.constraints))
+        if len(set(map(len, values))) > 1:  # a function of several constraints has failed
+            values = [some[-len(self.constraints) :] for some in values]
+        return np.array(values, np.float64).reshape(len(rows), len(values[0]) if values else 0)
 
 
 def _alike(first: Floats, second: Floats) -> bool:

@@ -6,10 +6,10 @@ its results and its report, and a new search goes on from its best points.
 """
 
 from evotell.core.codec import Upgrade
-from evotell.driver.upgrades import driver, searches
+from evotell.driver.upgrades import driver, local, searches
 from evotell.driver.upgrades.remnant import Remnant, removed
 
 __all__ = ["UPGRADES", "Remnant", "removed"]
 
-UPGRADES: dict[int, dict[str, Upgrade]] = {1: driver.FROM_1 | searches.FROM_1}
+UPGRADES: dict[int, dict[str, Upgrade]] = {1: driver.FROM_1 | local.FROM_1 | searches.FROM_1}
 """By the format that they lead on from, and the class's label."""

@@ -4,6 +4,7 @@ from evotell.core.codec import Fields, Upgrade
 from evotell.core.ordering import FAILED
 from evotell.core.report import Report
 from evotell.driver.history import Block, History
+from evotell.driver.readings import Layout
 
 
 def _engine(fields: Fields) -> None:
@@ -16,11 +17,15 @@ def _engine(fields: Fields) -> None:
         else:
             history.keep, history.best = True, FAILED
             history.latest.extend(blocks)
-    fields.update(history=history, past=Report())
+    fields.update(history=history, past=Report(), layout=Layout())
 
 
 FROM_1: dict[str, Upgrade] = {
     "Engine": _engine,
     "History": dict,  # the engine makes today's from it
-    "Saved": lambda fields: fields.update(begun_in=1, probes=None, command=None, lent={}),
+    "Round": lambda fields: fields.update(readings=None),
+    "Saved": lambda fields: fields.update(
+        begun_in=1, probes=None, command=None, lent={}, misfit=None
+    ),
+    "Tally": lambda fields: fields.update(best_readings=None),
 }

@@ -14,13 +14,15 @@ from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
-from evotell.strategies.local.constrained.handover import Handover
 from evotell.strategies.local.directions import Directions
+from evotell.strategies.local.handover import Handover
 from evotell.strategies.local.line_search import LineSearch
 from evotell.strategies.local.probes import Probes
 from evotell.strategies.local.single import Local, LocalSearch, quietly
 
-_CONSTRAINED = 100  # reals; the time of a step within cuts grows with their cube
+MAX_MODELLED = 100
+"""The most reals for a descent under constraints or by residuals. Its time grows with the cube."""
+
 _DIFFERENCE = 1e-3  # a share of the last step
 _STEPS_TO_EARN_A_SURVEY = 3
 _HOPELESS = 0.3  # a share of the rival's lead
@@ -30,11 +32,13 @@ class QuasiNewton(Local):
     """Descends to the nearest optimum of a smooth function, and gives up early on any other.
 
     It starts from the best known point or else from a random one, and moves only real variables.
-    With up to 100 of those it follows smooth constraints too, by cutting planes.
+    With up to 100 of those it follows smooth constraints too, and models a fit's residuals.
     """
 
     step_size: float = Field(default=0.1, gt=0, le=0.25)
     """How far it looks along each axis at first, as a share of the variable's range."""
+    hasty: bool = False
+    """Whether a fit gives up if it crawls with a pattern in its residuals, as at a poor optimum."""
 
     def check(self, domain: Domain, /) -> None:
         """Refuse a space without reals."""
@@ -58,7 +62,11 @@ class QuasiNewton(Local):
         search = QuasiNewtonSearch(
             point, score or FAILED, domain, directions, radius, setup.rival, allowance
         )
-        return Handover(search, reals, setup.rival) if 0 < len(basis) <= _CONSTRAINED else search
+        if not 0 < len(basis) <= MAX_MODELLED:
+            return search
+        handover = Handover(search, reals, setup.rival, radius, self.hasty)
+        handover.notice(search.score.violation)
+        return handover
 
 
 @state

@@ -12,11 +12,13 @@ from evotell.core.state import state
 from evotell.core.strategy import Proposal, Scored
 from evotell.core.stream import Stream
 from evotell.strategies.local.constrained.cuts import Cuts
-from evotell.strategies.local.constrained.steps import Bowl, Step, shortest
+from evotell.strategies.local.constrained.steps import Bowl, shortest
+from evotell.strategies.local.planes import Step
 from evotell.strategies.local.single import LocalSearch, quietly
 
 # Shares of the variables' ranges:
 _FIRST_STEP, _LAST_STEP = 0.2, 1e-11
+_GRAINS = 1e-5, 2e-4
 # Shares of a step's length:
 _DIFFERENCE = 1e-7
 _MARGIN = 3e-6  # inside the cuts, so that rounding breaks no straight constraint
@@ -54,6 +56,8 @@ class ConstrainedSearch(LocalSearch[None]):
     repairs: int = 0
     """Since the last step."""
     trials: int = 0
+    grain: float = 0
+    """The shortest difference that shows true slopes, if results are rounded or noisy."""
 
     @staticmethod
     def at(point: Rows, reals: Mask, rival: Score) -> ConstrainedSearch:
@@ -74,13 +78,17 @@ class ConstrainedSearch(LocalSearch[None]):
     def tell(self, scored: Scored[None], /) -> None:
         """Learn from the trial, and choose the next."""
         scores, width = scored.scores, len(self.trial)
-        rough = not self.trials and (_rough(scores.values) or _rough(scores.violations))
+        score = scores.at(0)
+        results = scores.violations if score.violation else scores.values
+        blurred = _rough(scores.values) or _rough(scores.violations) or not np.ptp(results)
+        rough = not self.trials and blurred
+        if rough and self.grain < _GRAINS[-1]:
+            self.grain = next(grain for grain in _GRAINS if grain > self.grain)
+            return
         self.trials += 1
         if rough or self.trials > 200 + 20 * width:
             self.reason: Reason | None = Reason.STAGNATED
             return
-        score = scores.at(0)
-        results = scores.violations if score.violation else scores.values
         slopes = (results[1 : 1 + width] - results[0]) / self._offsets()
         self.cuts = self.cuts.true_of(self.trial, score.violation, _MARGIN * self.length)
         with one_core(6 * width**3):
@@ -88,7 +96,9 @@ class ConstrainedSearch(LocalSearch[None]):
 
     def _offsets(self) -> Floats:
         """How far beside the trial to look, towards the middle, as floats can hold it."""
-        offsets = np.copysign(max(_DIFFERENCE * self.length, _LAST_STEP), 0.5 - self.trial)
+        offsets = np.copysign(
+            max(_DIFFERENCE * self.length, _LAST_STEP, self.grain), 0.5 - self.trial
+        )
         return (self.trial + offsets) - self.trial
 
     def _advance(self, row: Rows, score: Score, slopes: Floats) -> Reason | None:

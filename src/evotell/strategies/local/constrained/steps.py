@@ -1,27 +1,17 @@
-"""The best step within some planes and the unit cube: two small quadratic programs."""
+"""The best step within some cuts and the unit cube."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-lazy from scipy.optimize import nnls
 
-from evotell.core.arrays import Floats, Mask
+from evotell.core.arrays import Floats
 from evotell.core.state import state
-
-_OUT_OF_REACH = 1e5  # times the distance to the farthest plane that must be crossed
-
-
-class Step(NamedTuple):
-    """A step, and the planes that hold it back."""
-
-    move: Floats
-    blocked: Mask
+from evotell.strategies.local.planes import Region, Step
 
 
 def shortest(point: Floats, normals: Floats, room: Floats) -> Step | None:
     """The shortest step that goes at most `room` along each normal, if there is one."""
-    return _nearest(np.zeros(len(point)), np.eye(len(point)), point, normals, room)
+    return Region(-point, 1 - point, normals, room).shortest()
 
 
 @state
@@ -63,30 +53,5 @@ class Bowl:
         if not np.isfinite(self.curvature).all():
             return None
         curvatures, axes = np.linalg.eigh(self.curvature)
-        root = axes / np.sqrt(curvatures.clip(0) + self.stiffness)
-        return _nearest(-root.dot(self.slopes.dot(root)), root, point, normals, room)
-
-
-def _nearest(
-    wanted: Floats, root: Floats, point: Floats, normals: Floats, room: Floats
-) -> Step | None:
-    """The allowed step `wanted + root @ z` with the least |z| (Lawson and Hanson, 1974, ch. 23)."""
-    walls = np.vstack([normals @ root, root, -root])
-    lengths = np.linalg.norm(walls, axis=1)
-    gaps = (
-        np.concatenate([room - normals.dot(wanted), 1 - point - wanted, point + wanted]) / lengths
-    )
-    if (scale := -gaps.min()) <= 0:
-        return Step(wanted, np.zeros(len(room), np.bool_))
-    if not np.isfinite(gaps).all():
-        return None
-    system = np.column_stack([walls / lengths[:, None], gaps / scale]).T
-    near, weights = gaps < _OUT_OF_REACH * scale, np.zeros(len(gaps))
-    try:
-        weights[near], residual = nnls(system[:, near], -np.eye(len(system))[-1])
-    except RuntimeError:  # it cycled
-        return None
-    if residual < 1 / _OUT_OF_REACH:
-        return None
-    z = system[:-1].dot(weights) * (-scale / residual**2)
-    return Step(wanted + root.dot(z), weights[: len(room)] > 0)
+        region = Region(-point, 1 - point, normals, room)
+        return region.lowest(self.slopes, curvatures.clip(0) + self.stiffness, axes)

@@ -1,0 +1,1 @@
+"""Evaluations needed by least-squares fits, beside the peers."""

@@ -1,0 +1,1 @@
+"""Ready compositions of public parts."""

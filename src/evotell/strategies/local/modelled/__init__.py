@@ -1,0 +1,1 @@
+"""A descent by a model of each constraint and each residual."""
