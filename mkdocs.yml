@@ -39,6 +39,8 @@ nav:
       - loop.md
       - spaces.md
       - parallel.md
+      - constraints.md
+      - fitting.md
       - calibration.md
       - stopping.md
       - checkpoints.md
@@ -61,6 +63,7 @@ nav:
   - Measured results:
       - results/continuous.md
       - results/constrained.md
+      - results/fits.md
       - results/mixed.md
       - results/discrete.md
       - results/time.md

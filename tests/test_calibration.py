@@ -22,22 +22,23 @@ def python(folder, *arguments):
 
 def test_python_recovers_the_true_parameters(folder):
     printed = python(folder, "calibrate.py")
-    outcome, parameters = printed.splitlines()
-    assert outcome.startswith("target")
+    found, errors = map(json.loads, printed.splitlines()[1:])
     truth = runpy.run_path(str(folder / "reactor.py"))["TRUTH"]
-    found = json.loads(parameters)
-    assert found.pop("kinetics") == truth.pop("kinetics")
-    assert found == pytest.approx(truth, rel=0.05)
+    for name in ("kinetics", "tanks"):
+        assert found.pop(name) == truth.pop(name)
+    for name, value in truth.items():
+        assert abs(found[name] - value) < 3 * errors[name] < 0.2 * value
 
 
 def test_the_command_line_runs_the_same_simulator(folder):
     # Each evaluation starts an interpreter, so only the beginning of the fit is run.
     job = folder / "job.toml"
-    job.write_text("budget = 60\nhistory = true\nreproducible = true\n" + job.read_text())
+    job.write_text("history = true\nreproducible = true\n" + job.read_text().replace("3000", "60"))
     result = json.loads(python(folder, "-m", "evotell", "run", "job.toml"))
     status = json.loads(python(folder, "-m", "evotell", "status", "job.toml", "--history"))
     assert (result["reason"], result["evaluations"], result["violation"]) == ("budget", 60, 0)
-    misfit = runpy.run_path(str(folder / "reactor.py"))["misfit"]
-    assert result["f"] == pytest.approx(misfit(result["x"]))  # python3 may be another version
+    residuals = runpy.run_path(str(folder / "reactor.py"))["residuals"](result["x"])
+    assert result["f"] == pytest.approx(sum(r * r for r in residuals))
+    assert result["constraints"] == {"room": result["x"]["stagnant"] + result["x"]["bypass"] - 0.6}
     assert result["f"] == min(filter(None, status["history"]["value"]))
     assert all("negative concentration" in message for message in result["errors"])

@@ -59,7 +59,24 @@ assert_type(et.Optimizer(box, seed=1, known=pl.DataFrame()).result().x, Reals)
 assert_type(et.minimize(lambda x: x[:1], box, seed=1).x, Reals)
 opt.tell(batch[0], np.ones(1), violation=[0.0])
 opt.tell(batch, np.ones((len(batch), 1)))
+opt.tell(batch[0], 1.0, violation={"a": 1.0, "b": et.Equal(2.0, tolerance=0.1)}, outputs={"c": 3})
+opt.tell(batch, batch.x[:, 0], violation=batch.x, outputs={"c": batch.x[:, 1]})
+opt.tell(batch, batch.x[:, 0], violation={"a": batch.x[:, 0], "b": et.Equal(batch.x[:, 1])})
+opt.tell(batch[0], residuals=[1.0, 2.0])
+opt.tell(batch, residuals=batch.x)
+assert_type(opt.fit(), et.Fit[Reals])
 
+
+def design(knobs: Knobs) -> et.WithOutputs:
+    return et.WithOutputs(et.Constrained(knobs.rate, [knobs.rate, et.Equal(0.0)]), cost=1)
+
+
+designed = et.minimize(design, et.Params(Knobs), seed=1, constraints=[loss, et.Equal(loss)])
+assert_type(designed.constraints["g0"] + designed.outputs["cost"], float)
+fitted = et.fit(lambda k: [k.rate, 1.0], et.Params(Knobs), seed=1, constraints={"a": loss})
+assert_type(fitted.x, Knobs)
+assert_type(fitted.uncertainty["rate"], float)
+any_fit: et.Result[object] = fitted
 
 
 class Twice[D: Domain](Controller[D]):
@@ -83,6 +100,9 @@ et.Optimizer(et.Bits(8), et.Annealing(), seed=1)  # wrong
 opt.tell(batch[0], "1.0")  # wrong
 opt.tell(tours.ask()[0], 1.0)  # wrong
 et.Optimizer(et.Params(Knobs), seed=1, guess=0.5)  # wrong
+opt.tell(batch[0], 1.0, residuals=[1.0])  # wrong
+opt.tell(batch[0], 1.0, outputs={"c": "3"})  # wrong
+et.fit(design, et.Params(Knobs), seed=1, loss="l1")  # wrong
 et.CMAES(step_sise=0.1)  # wrong
 et.minimize(loss, box, seed=1)  # wrong
 et.minimize(loss, et.Params(Knobs), seed=1, budjet=5)  # wrong

@@ -14,7 +14,7 @@ from benchmarks.constrained.solvers import evotell, slsqp, slsqp_exact
 from benchmarks.continuous.suites import FinishedError
 from benchmarks.pages import cached, command, table
 
-BUDGET, CAP = 2000, 20_000  # evaluations a variable
+BUDGET, SHORT, CAP = 2000, 200, 20_000  # evaluations a variable
 SUITES = {
     "G suite": [(g_suite, number, seed) for number in G_SUITE for seed in (101, 102)],
     "bbob-constrained, 5": [(coco, function, 5, 101) for function in range(1, 55)],
@@ -25,11 +25,11 @@ SUITES = {
 auto = partial(evotell, et.Auto(self_stop=False))
 
 
-def hitting_times(solver, case, kind=Meter, **options):
+def hitting_times(solver, case, kind=Meter, budget=BUDGET, **options):
     """The evaluations until each target was met, and whether it was."""
     make, *arguments = case
     problem = make(*arguments)
-    meter = kind(problem, BUDGET * len(problem.low), **options)
+    meter = kind(problem, budget * len(problem.low), **options)
     with suppress(FinishedError), warnings.catch_warnings(action="ignore"):
         solver(meter, arguments[-1])
     return meter.times.tolist(), (meter.times <= meter.budget).tolist()
@@ -61,7 +61,9 @@ def rounded(arguments):
     for suite, cases in list(SUITES.items())[:2]:
         rows.append([suite])
         for kind in (Meter, RoundedMeter):
-            runs = arguments.map(partial(hitting_times, auto, kind=kind, goal=1e-4), cases)
+            runs = arguments.map(
+                partial(hitting_times, auto, kind=kind, budget=SHORT, goal=1e-4), cases
+            )
             rows[-1].append(f"{geometric_mean(times[16] for times, _ in runs):,.0f}")
     return table(["Suite", "Exact", "6 digits"], rows)
 

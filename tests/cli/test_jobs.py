@@ -39,6 +39,30 @@ def evotell(*arguments, status=0):
     return outcome.stderr if status else json.loads(outcome.stdout, parse_constant=pytest.fail)
 
 
+def test_a_program_can_print_many_residuals_with_constraints_and_outputs(job):
+    program = """
+import json, sys
+rate = json.load(sys.stdin)["rate"]
+rules = {"cap": rate - 20, "tie": {"equal": 0.01, "tolerance": 0.1}}
+outputs = {"twice": 2 * rate}
+print(json.dumps({"residuals": [rate - 2] * 5000, "violation": rules, "outputs": outputs}))
+"""
+    result = evotell("run", job("budget = 4", program))
+    rate = result["x"]["rate"]
+    assert result["f"] == pytest.approx(5000 * (rate - 2) ** 2)
+    assert (result["constraints"], result["broken"]) == ({"cap": rate - 20, "tie": 0.01}, [])
+    assert (result["outputs"], result["doubts"]["mode"]) == ({"twice": 2 * rate}, "not a real")
+
+
+def test_tell_takes_json_and_refuses_a_changed_vector(job):
+    path = job('strategy = "CMAES"')
+    evotell("ask", path, "-n", 2)
+    assert evotell("tell", path, 0, '{"value": 1, "violation": [2, -1]}')["broken"] == ["g0"]
+    refusal = evotell("tell", path, 1, '{"value": 1, "violation": [2]}', status=2)
+    assert "the first had 2, and this one has 1" in refusal
+    assert evotell("tell", path, 1, '{"value": 1, "violation": [-2, -1]}')["broken"] == []
+
+
 def test_a_program_gets_its_candidate_by_arguments_and_as_json(job):
     program = """
 import json, os, sys

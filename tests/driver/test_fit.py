@@ -127,6 +127,12 @@ def test_ask_and_tell_need_no_setting_and_resume_from_every_step():
     assert list(opt.fit().uncertainty.values()) == pytest.approx(errors, rel=1e-3)
 
 
+def test_known_points_may_come_with_residuals_or_their_sum():
+    x = np.array([2.5, 1.3, 0.4])
+    fit = et.fit(residuals, BOX, seed=1, budget=1, known=[(x, residuals(x)), ([1, 1, 1], 9.0)])
+    assert (fit.f, fit.residuals) == (pytest.approx(NOISE @ NOISE), pytest.approx(-NOISE))
+
+
 def test_a_checkpoint_is_not_resumed_under_another_loss(tmp_path):
     et.fit(residuals, BOX, seed=1, budget=10, checkpoint=tmp_path / "run")
     with pytest.raises(et.CheckpointError, match="the loss linear"):

@@ -8,10 +8,10 @@ from typing import Protocol, cast, runtime_checkable
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Population
 from evotell.core.space import Space
-from evotell.driver.inputs import Given, as_row, as_score
-from evotell.driver.outcome import parse
+from evotell.driver.inputs import Given, as_row, as_score, as_vector
+from evotell.driver.outcome import is_vector, parse
 from evotell.driver.readings import Readings
-from evotell.driver.returns import Value, Violation
+from evotell.driver.returns import Misfit, Residuals, Value, Violation
 
 
 @runtime_checkable
@@ -55,6 +55,18 @@ def as_population[X](
         if score < best:
             best, best_readings = score, readings
     return Population.join(*members).fittest(), best_readings
+
+
+def with_residuals[X](known: Known[X], misfit: Misfit) -> Known[X]:
+    """Those of a fit, in which a vector in the place of a value holds residuals."""
+
+    def marked(entry: object) -> object:
+        match entry:
+            case (x, value, *rest) if is_vector(value):
+                return x, Residuals(as_vector("known residuals", value), misfit), *rest
+        return entry
+
+    return known if isinstance(known, Frame | Mapping) else cast("Known[X]", map(marked, known))
 
 
 def as_records(name: str, table: Table) -> Iterator[Mapping[str, object]]:

@@ -32,7 +32,8 @@ def parse(
     """
     value, violation, outputs = _unwrapped(value, violation, outputs)
     if isinstance(value, Residuals):
-        value, misfit = value.values, misfit or Misfit()
+        misfit = misfit or value.misfit or Misfit()
+        value = value.values
     readings: dict[Kind, Reading] = {}
     total = 0.0
     if is_vector(violation):

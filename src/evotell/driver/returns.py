@@ -14,15 +14,13 @@ T_co = TypeVar("T_co", covariant=True)
 
 type Numbers = Array | Sequence[Number]
 type Violation = (
-    OneNumber
-    | Equal[Number | Numbers]
-    | Sequence[Number | Equal[Number]]
-    | Mapping[str, OneNumber | Equal[OneNumber]]
+    OneNumber | Equal[Number | Numbers] | Sequence[Number | Equal[Number]] | Mapping[str, object]
 )
-"""One number for all constraints, or each by itself: in a vector, or by name."""
-type Violations = (
-    Iterable[Violation] | Equal[Iterable[Number | Numbers]] | Mapping[str, Numbers | Equal[Numbers]]
-)
+"""One number for all constraints, or each by itself: in a vector, or by name.
+
+Type checkers take a dict of both numbers and `Equal`s for one of objects.
+"""
+type Violations = Iterable[Violation] | Equal[Iterable[Number | Numbers]] | Mapping[str, object]
 """Those of a batch."""
 type Outputs = Mapping[str, Numbers] | Iterable[Mapping[str, OneNumber]]
 """Those of a batch."""
@@ -75,9 +73,10 @@ class WithOutputs:
 
 @attrs.frozen
 class Residuals:
-    """What a program gives in place of a value. A function of `fit` needs no such mark."""
+    """Marks residuals where a value may stand instead, as in a program's answer."""
 
     values: Numbers
+    misfit: Misfit | None = None
 
 
 WRAPPERS = frozenset({Constrained, WithOutputs})

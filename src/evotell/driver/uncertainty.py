@@ -15,7 +15,7 @@ type Doubt = Literal["undetermined", "at a bound", "at a constraint", "not a rea
 
 # Shares of the ranges:
 _AT_BOUND, _STEP, _NEAR = 1e-7, 1e-6, 1e-3
-_NOISE = 3  # times the slopes' error: a direction that is less steep may be level
+_NOISE = 10  # times the slopes' error: a direction that is less steep may be level
 
 
 class Spread(NamedTuple):

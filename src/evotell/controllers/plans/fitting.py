@@ -82,6 +82,8 @@ class OpeningSearch(Succession[Cube]):
         """Start the next descent. The patient one waits for all the others."""
         family, setup = self.family, self.family.fresh(1)
         if family.born < _HASTY:
+            if family.champion:
+                setup = attrs.evolve(setup, rival=family.champion.scores.at(0))
             return family.launch(_descent(family.domain, hasty=True), setup)
         if (
             family.live

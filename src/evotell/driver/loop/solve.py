@@ -17,7 +17,7 @@ from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver import inputs
 from evotell.driver.history import Keep
-from evotell.driver.known import Known
+from evotell.driver.known import Known, with_residuals
 from evotell.driver.loop import schedules
 from evotell.driver.loop.constraints import Constraints, Rules
 from evotell.driver.loop.held import HeldResults
@@ -66,7 +66,7 @@ def solve[D: Domain, X](
         target=target,
         maximize=maximize,
         guess=guess,
-        known=known,
+        known=with_residuals(known, misfit) if misfit else known,
         history=history,
     )
     if not callable(f):
