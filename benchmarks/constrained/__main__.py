@@ -46,13 +46,15 @@ def peer(case):
 
 
 def costs(arguments):
-    rows, solvers = [], {"`Auto(self_stop=False)`": partial(hitting_times, auto), "SLSQP": peer}
+    rows = []
     for suite, cases in SUITES.items():
-        for name, solver in solvers.items():
-            times, met = zip(*arguments.map(solver, cases), strict=True)
-            rows.append(
-                [suite, name, f"{geometric_mean(np.ravel(times)):,.0f}", f"{np.mean(met):.3f}"]
-            )
+        budget = BUDGET if suite == "G suite" else SHORT
+        limits = np.array([[budget * len(make(*rest).low)] for make, *rest in cases])
+        ours = partial(hitting_times, auto, budget=budget)
+        for name, solver in {"`Auto(self_stop=False)`": ours, "SLSQP": peer}.items():
+            times = np.array([times for times, _ in arguments.map(solver, cases)])
+            cost = geometric_mean(np.where(times <= limits, times, 10 * limits).flat)
+            rows.append([suite, name, f"{cost:,.0f}", f"{np.mean(times <= limits):.3f}"])
     return table(["Suite", "Solver", "Cost", "Reached"], rows)
 
 

@@ -14,6 +14,7 @@ from benchmarks.continuous.suites import FinishedError
 from benchmarks.fits.others import HELD_OUT, TRIED
 from benchmarks.fits.problems import FITS, squares
 from benchmarks.pages import cached, command, table
+from evotell.controllers.plans.fitting import Fitting
 
 BUDGET, MISS, SEEDS = 2000, 20_000, range(5)
 TOLERANCES = np.array([1e-1, 1e-3, 1e-5, 1e-7])
@@ -39,7 +40,7 @@ class Meter:
 
 
 def evotell(meter, seed):
-    opt = et.Optimizer(et.Box(low=0, high=1, dim=meter.dim), et.Fitting(), seed=seed, budget=BUDGET)
+    opt = et.Optimizer(et.Box(low=0, high=1, dim=meter.dim), Fitting(), seed=seed, budget=BUDGET)
     while not opt.done:
         batch = opt.ask()
         opt.tell(batch, residuals=[meter(x) for x in batch.x])

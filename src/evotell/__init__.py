@@ -12,7 +12,6 @@ lazy from evotell.controllers.ipop import IPOP, Stall
 lazy from evotell.controllers.kick import Kick
 lazy from evotell.controllers.noisy import Noisy
 lazy from evotell.controllers.parameter_less import ParameterLess
-lazy from evotell.controllers.plans.fitting import Fitting
 lazy from evotell.controllers.remember import Remember
 lazy from evotell.controllers.surrogate.search import Surrogate
 lazy from evotell.core.arrays import Matrix, Vector
@@ -72,7 +71,6 @@ __all__ = [
     "Equal",
     "Evidence",
     "Fit",
-    "Fitting",
     "Formula",
     "Guarantee",
     "Hop",

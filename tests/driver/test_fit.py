@@ -95,6 +95,13 @@ def test_a_parameter_that_is_held_has_no_number_and_the_rest_take_it_as_fixed(do
     )
 
 
+def test_a_model_that_misses_a_pattern_still_gets_its_errors_within_a_small_budget():
+    data = DATA + 0.5 * np.sin(3 * T)
+    fit = et.fit(lambda x: decay(T, *x) - data, BOX, seed=1, budget=200)
+    errors = np.sqrt(curve_fit(decay, T, data, fit.x)[1].diagonal())
+    assert list(fit.uncertainty.values()) == pytest.approx(errors, rel=0.01)
+
+
 def test_a_run_that_is_cut_short_gives_no_errors():
     fit = et.fit(residuals, BOX, seed=1, budget=6)
     assert set(fit.doubts.values()) == {"not measured"}

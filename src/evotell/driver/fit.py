@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Literal, Unpack, overload
 
+from evotell.controllers.plans.fitting import Fitting
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver.fitted import Fit
 from evotell.driver.minimize import Options
 from evotell.driver.returns import Loss, Misfit, Value
-lazy from evotell.controllers.plans.fitting import Fitting
 lazy from evotell.driver.loop.solve import solve
 
 
@@ -53,7 +53,7 @@ def fit[X, D: Domain](
         residuals: Takes a point, and returns the model's outputs less the measurements: an array,
             which may be in a `Constrained` or a `WithOutputs`.
         space: What to search.
-        strategy: How. The default is `Fitting()`.
+        strategy: How. By default, descents by models of the residuals, from many starts.
         loss: What takes the place of the square, so that outliers count for less, as in scipy's
             `least_squares`.
         f_scale: The size of a residual from which a robust loss takes it for an outlier.

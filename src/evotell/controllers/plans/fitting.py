@@ -20,7 +20,8 @@ from evotell.spaces.cube import Cube
 from evotell.strategies.cma.search import CMAES
 from evotell.strategies.local.quasi_newton import MAX_MODELLED, QuasiNewton
 
-_HASTY = 6  # descents
+_HASTY = 16  # descents
+_RESERVE = 30  # evaluations for each variable, which the patient descent may need
 
 
 class Fitting(Strategy[Domain]):
@@ -56,7 +57,7 @@ class Fitting(Strategy[Domain]):
 
 
 class Opening(Strategy[Cube]):
-    """A few hasty descents, the first from near the middle, and a patient one from their best."""
+    """Hasty descents, the first from near the middle, and a patient one from their best."""
 
     def default_size(self, domain: Cube, /) -> int:
         """It has one point."""
@@ -77,24 +78,21 @@ class OpeningSearch(Succession[Cube]):
 
     verdict: Reason = Reason.STAGNATED
     """How the one with the best point ended."""
+    finished: bool = False
+    """Whether the patient one has begun."""
 
     def launch(self) -> Child | None:
         """Start the next descent. The patient one waits for all the others."""
-        family, setup = self.family, self.family.fresh(1)
-        if family.born < _HASTY:
-            if family.champion:
-                setup = attrs.evolve(setup, rival=family.champion.scores.at(0))
-            return family.launch(_descent(family.domain, hasty=True), setup)
-        if (
-            family.live
-            or family.born > _HASTY
-            or not family.champion
-            or self.verdict is Reason.CONVERGED
-        ):
+        family, champion, setup = self.family, self.family.champion, self.family.fresh(1)
+        late = setup.budget is not None and setup.budget < _RESERVE * (2 + family.domain.width)
+        if family.born < _HASTY and not (late and champion):
+            rival = champion.scores.at(0) if champion else setup.rival
+            descent = _descent(family.domain, hasty=True)
+            return family.launch(descent, attrs.evolve(setup, rival=rival))
+        if family.live or not champion or self.finished or self.verdict is Reason.CONVERGED:
             return None
-        return family.launch(
-            QuasiNewton(step_size=0.01), attrs.evolve(setup, known=family.champion)
-        )
+        self.finished = True
+        return family.launch(QuasiNewton(step_size=0.01), attrs.evolve(setup, known=champion))
 
     def ended(self, child: Child, outcome: str) -> None:
         """Keep the outcome, if the descent ended at the best point."""

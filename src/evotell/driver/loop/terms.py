@@ -61,7 +61,7 @@ class Terms[X]:
         values = [sorted(self.constraints.values(x)) for x in space.decode(rows)]
         if len(set(map(len, values))) > 1:  # a function of several constraints has failed
             values = [some[-len(self.constraints) :] for some in values]
-        return np.array(values, np.float64).reshape(len(rows), len(values[0]) if values else 0)
+        return np.array(values, np.float64) if values else np.empty((0, len(self.constraints)))
 
 
 def _alike(first: Floats, second: Floats) -> bool:

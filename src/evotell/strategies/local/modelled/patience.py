@@ -11,7 +11,7 @@ from evotell.core.state import state
 
 _STEPS = 50  # for each variable
 _HOPELESS = 0.01  # a share of the rival's lead
-_CRAWL = 0.003  # a share of the value, over two steps for each variable
+_CRAWL = 0.015  # a share of the value, over two steps for each variable
 _PATTERN = 0.5  # the correlation of neighbouring residuals
 
 
