@@ -9,7 +9,7 @@ LINE = et.Box(low=0, high=1, dim=1).domain
 
 
 class Note:
-    def tell(self, rows, scores):
+    def tell(self, rows, scores, details=None):
         self.values = scores.values.tolist()
 
 

@@ -97,7 +97,10 @@ def test_inequalities_in_every_form(constraints):
     "constraint", [{"type": "eq", "fun": lambda x: x.sum() - 1}, LinearConstraint([1, 1], 1, 1)]
 )
 def test_equalities_are_met_within_catol(constraint):
-    result = run(constraints=constraint, options={"maxfev": 300, "catol": 1e-8})
+    options, method = {"maxfev": 100, "catol": 1e-8}, EvotellMethod(seed=1)
+    result = minimize(
+        sphere, (0, 0), method=method, bounds=BOX, constraints=constraint, options=options
+    )
     assert result.x == pytest.approx([0.5, 0.5], abs=1e-4)
     assert result.maxcv <= 1.001e-8
 

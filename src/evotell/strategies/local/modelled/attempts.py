@@ -79,9 +79,9 @@ class Merit:
         gain = self._gain(land, move)
         return Attempt((land.centre + move)[None], gain, land.rules(move) * land.units)
 
-    def probe(self, land: Landscape, turn: int, *, feasible: bool) -> Attempt:
+    def probe(self, land: Landscape, turn: int) -> Attempt:
         """A point that serves the models most, among the feasible if others are not evaluated."""
-        margins = self.errors / land.units + 0.02 * land.radius if feasible else None
+        margins = self.errors / land.units + 0.02 * land.radius if land.fenced else None
         return Attempt((land.centre + moves.probing(land, margins, turn))[None])
 
     def _errors(self, length: float) -> Floats:

@@ -20,6 +20,8 @@ class Landscape:
         whole, moves = samples.whole(), samples.points[1:] - self.centre
         self.evaluated = bool(whole[0])
         """If not, only the constraints that spared the evaluation are known."""
+        self.fenced = self.evaluated and not whole.all()
+        """Whether it is known that a move which breaks a constraint may not be evaluated."""
         used = whole | (not self.evaluated)
         goals = samples.goals[used] if self.evaluated else np.zeros((len(samples), 1))
         if goals.shape[1] > len(goals):  # a rotation keeps every sum of squares
@@ -32,7 +34,7 @@ class Landscape:
         table = samples.constraints
         known = np.isfinite(table[used]).all(axis=0)
         rules = self.design.fit(np.where(known, table[used], -1))
-        if not used.all():  # some constraints are known at more points than the goals are
+        if self.fenced:  # some constraints are known at more points than the goals are
             always = np.isfinite(table).all(axis=0)
             wider = Design(moves, radius, scales).fit(np.where(always, table, 0))
             wider.weights[used[1:]] += rules.weights * ~always

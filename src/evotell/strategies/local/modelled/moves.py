@@ -91,11 +91,13 @@ def restoring(land: Landscape) -> Floats:
     """The move that breaks the modelled constraints least, by their sum of squares."""
     width = len(land.low)
     moves = [move := np.zeros(width)]
+    # Where broken constraints spare the evaluation, those that are met must stay so.
+    firm = land.fenced & (land.rules.values <= 0)
     for _ in range(3):
-        low, high, normals, room = land.region(move)
+        low, high, normals, room = land.region(move, -0.3 * land.rules.values * firm)
         worst = room.argsort(kind="stable")[:_ELASTIC]
         slack = np.full(len(worst), 1e3 * (width + np.abs(room[worst]).max()))
-        normals = np.hstack([normals[worst], -np.eye(len(worst))])
+        normals = np.hstack([normals[worst], -np.diag(1.0 - firm[worst])])
         elastic = Region(np.append(low, -slack), np.append(high, slack), normals, room[worst])
         ease = math.sqrt(land.radius / max(-room.min(), 1e-300)) * 10
         root = np.diag(np.append(np.full(width, min(ease, 1e3)), np.ones(len(worst))))

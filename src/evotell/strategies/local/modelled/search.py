@@ -142,8 +142,7 @@ class ModelSearch(LocalSearch[None]):
             self.scales, blur = land.scales(), land.design.blur / self.radius
             self.sharp = blur <= _BLURRED
             if blur > (_BLURRED if doubt else _BLIND):
-                spared = land.evaluated and not samples.whole().all()
-                self.attempt = self.merit.probe(land, (-1) ** patience.steps, feasible=spared)
+                self.attempt = self.merit.probe(land, (-1) ** patience.steps)
                 return None
             self.attempt = self.merit.attempt(land)
             if self.sharp and self._futile():
