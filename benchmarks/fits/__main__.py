@@ -93,7 +93,7 @@ def costs(arguments):
 
 def stop(fit):
     result = et.fit(fit.residuals, et.Box(low=fit.low, high=fit.high), seed=1, budget=10_000)
-    right = result.f <= fit.best + 1e-7 * (fit.typical - fit.best)
+    right = bool(result.f <= fit.best + 1e-7 * (fit.typical - fit.best))
     return result.reason == "agreed", right, result.evaluations if right else math.nan
 
 

@@ -286,7 +286,7 @@ class Engine[D: Domain]:
         tally = self.tally
         if self.target and self._on_target():
             return Reason.TARGET
-        if self._seeking():
+        if tally.best.violation and self._seeking():
             return Reason.BUDGET if tally.evaluations == self.budget else None
         if tally.varied:
             if reason := self._stopped():
