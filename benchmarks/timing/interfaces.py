@@ -29,7 +29,7 @@ from evotell.problems import read_tsplib
 FOLDER = tempfile.TemporaryDirectory()
 CACHING = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 BASELINE = """
-import numpy, pydantic
+import attrs, numpy, pydantic
 class Model(pydantic.BaseModel):
     x: int
 """
@@ -192,8 +192,12 @@ class Process:
 
 
 def processes():
-    baseline = {"numpy and a pydantic model": Process(("-c", BASELINE))}
-    yield Comparison("`import evotell`", Process(("-c", "import evotell")), baseline, 1.5)
+    baseline = {"numpy, attrs and a pydantic model": Process(("-c", BASELINE))}
+    yield Comparison("`import evotell`", Process(("-c", "import evotell")), baseline, 1.2)
+    first = (
+        "import evotell as et; et.Optimizer(et.Box(low=0, high=1, dim=3), seed=1, budget=999).ask()"
+    )
+    yield Comparison("The same, and a first `ask`", Process(("-c", first)), baseline)
     yield Comparison("`evotell ask`", Process(("-m", "evotell", "ask", "job.toml")), baseline)
     bare = "import subprocess\nfor _ in range(500): subprocess.check_output(['echo', '1'])"
     mine = Process(("-m", "evotell", "run", "job.toml"), 500)

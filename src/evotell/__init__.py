@@ -21,10 +21,12 @@ lazy from evotell.core.space import Space
 lazy from evotell.core.strategy import Strategy
 lazy from evotell.driver.batch import Batch, Candidate
 lazy from evotell.driver.checkpoint import CheckpointError
+lazy from evotell.driver.fit import fit
+lazy from evotell.driver.fitted import Fit
 lazy from evotell.driver.minimize import maximize, minimize
 lazy from evotell.driver.optimizer import Optimizer
-lazy from evotell.driver.outcome import Constrained
 lazy from evotell.driver.result import Coalescence, Evidence, NoResult, Optimum, Result, Run
+lazy from evotell.driver.returns import Constrained, Equal, WithOutputs
 lazy from evotell.spaces.bits import Bits
 lazy from evotell.spaces.box import Box
 lazy from evotell.spaces.lattice import Lattice
@@ -72,7 +74,9 @@ __all__ = [
     "Coalescence",
     "Constrained",
     "Coupled",
+    "Equal",
     "Evidence",
+    "Fit",
     "Formula",
     "Greedy",
     "Guarantee",
@@ -105,6 +109,8 @@ __all__ = [
     "Trees",
     "TrustRegion",
     "Vector",
+    "WithOutputs",
+    "fit",
     "maximize",
     "minimize",
     "operators",

@@ -1,1 +1,1 @@
-"""What `Auto` composes for each kind of space."""
+"""What the defaults compose, from public parts."""

@@ -51,7 +51,7 @@ def _settling(fields: Fields) -> None:
 FROM_1: dict[str, Upgrade] = {
     "AgreementSearch": _race,
     "Descent": lambda fields: fields.update(witness=True, local=False, marks=[]),
-    "Family": lambda fields: fields.update(waiting=0),
+    "Family": lambda fields: fields.update(waiting=0, slopes=None),
     "Optimum": _optimum,
     "Repeated": lambda fields: fields.update(draws=None),
     "Settling": _settling,

@@ -18,7 +18,7 @@ from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
-from evotell.strategies.local.constrained.handover import Handover
+from evotell.strategies.local.handover import Handover
 from evotell.strategies.local.single import Local, LocalSearch, quietly
 from evotell.strategies.trust_region.model import Ellipsoid
 from evotell.strategies.trust_region.progress import Progress
@@ -53,9 +53,10 @@ class TrustRegion(Local):
         """Begin a run. Known points near the start take the place of a design."""
         point, score = setup.origin(domain, stream)
         reals, known = domain.levels == 0, setup.known
+        radius = self.step_size * min(1, setup.scale)
         shape = np.eye(domain.width) if setup.shape is None else setup.shape
         with one_core(_WORK * domain.width**3):
-            model = Ellipsoid.of(shape[reals][:, reals], self.step_size * min(1, setup.scale))
+            model = Ellipsoid.of(shape[reals][:, reals], radius)
             sample = Sample(reals, model, known.rows[:0], np.empty(0))
             progress = Progress(len(model.axes), setup.rival)
             search = TrustRegionSearch(
@@ -63,7 +64,9 @@ class TrustRegion(Local):
             )
             if search.score.usable:
                 search.begin(known[(known.rows == point)[:, ~reals].all(axis=1)])
-        return Handover(search, reals, setup.rival)
+        handover = Handover(search, reals, setup.rival, radius, hasty=False)
+        handover.notice(search.score.violation)
+        return handover
 
 
 @state
