@@ -154,7 +154,7 @@ class HopSearch(Succession[Cube]):
         return 0 if laps < _GRACE else laps * rank
 
     def _lap(self, run: Child) -> int:
-        return 1 + run.size + self.family.domain.levels.tolist().count(0)
+        return 1 + run.size + int(np.count_nonzero(self.family.domain.levels == 0))
 
     def _bases(self) -> Iterator[tuple[int, Camp]]:
         """The camps that a new run may leave from, with their ranks."""

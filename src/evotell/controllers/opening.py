@@ -66,7 +66,7 @@ class OpeningSearch(Succession[Cube]):
             )
             return family.launch(finisher, setup)
         if family.evaluations >= _EXPLORING:
-            return self.recipe.descent and self._descend(self.recipe.descent)
+            return self._descend(self.recipe.descent) if self.recipe.descent else None
         setup = family.fresh(family.setup.size)
         self.seen, self.exploring, self.turns = setup.known, True, 0
         return family.launch(self.recipe.explorer, setup)
