@@ -121,7 +121,8 @@ BOUNDED = st.fixed_dictionaries(
     optional={"log": st.booleans(), "integer": st.booleans(), "step": SCALARS},
 )
 PARAMETERS = BOUNDED | st.just({"low": 0, "high": 1}) | tables(Parameter.model_fields, VALUES)
-KINDS = [c for c in vars(et).values() if isinstance(c, type) and issubclass(c, et.Strategy)]
+EXPORTED = [getattr(et, name) for name in et.__all__]
+KINDS = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, et.Strategy)]
 
 
 @st.composite
