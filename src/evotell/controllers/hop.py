@@ -90,7 +90,7 @@ class HopSearch(Succession[Cube]):
                     self._end(run, run.reason)
                     break
             else:
-                self.reason = None if self.family.live else self.exhausted()
+                self.reason: Reason | None = None if self.family.live else self.exhausted()
                 break
         return None
 

@@ -195,7 +195,7 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
         known = Population(found.rows, self.effort.discount(found.scores))
         self.setup = attrs.evolve(setup, known=known[:1])
         fresh = attrs.evolve(setup, size=size, known=known, budget=budget, noisy=True)
-        self.inner = Child.start(recipe.inner, self.domain, fresh, self.births.child(1))
+        self.inner: Child = Child.start(recipe.inner, self.domain, fresh, self.births.child(1))
         self.closing, self.final = None, False
 
     def _leaders(self) -> Population:

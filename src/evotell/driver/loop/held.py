@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from evotell.core.domain import Domain
+from evotell.core.space import Space
 from evotell.driver.batch import Batch
 from evotell.driver.optimizer import Optimizer, unwrap
 from evotell.driver.outcome import Outcome
+from evotell.driver.saved import Saved
 
 
 class HeldResults[X]:
@@ -15,8 +18,10 @@ class HeldResults[X]:
     """Whether the results outlive the process."""
 
     def __init__(self, optimizer: Optimizer[X]) -> None:
-        self.optimizer = optimizer
-        self.saved, self.space = unwrap(optimizer)
+        saved, space = unwrap(optimizer)
+        self.optimizer: Optimizer[X] = optimizer
+        self.saved: Saved = saved
+        self.space: Space[Domain, X] = space
         self.held: dict[int, Outcome] = {}
 
     def ask(self, n: int | None) -> Batch[X]:

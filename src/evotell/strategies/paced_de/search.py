@@ -184,7 +184,7 @@ class PacedSearch(Evolution[Cube, Brood]):
         staying[places[won & (keys[places] == parents.keys)]] = False
         left = max(0, 1 - self.spent / self.length)
         size = min(size, round(_FEWEST + (self.size - _FEWEST) * left**_SHRINKING))
-        self.members = Population.join(trials[admitted], members[staying]).fittest(size)
+        self.members: Population = Population.join(trials[admitted], members[staying]).fittest(size)
         # Haste costs diversity, which the archive gives back.
         archive = np.concatenate([members.rows[~staying], self.archive])
         self.archive = archive[: round(size * self._haste() ** 2)]

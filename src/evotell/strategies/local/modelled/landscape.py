@@ -15,21 +15,23 @@ class Landscape:
 
     def __init__(self, samples: Samples, radius: float, scales: Floats) -> None:
         self.centre: Floats = samples.points[0]
-        self.squares, self.radius = samples.squares, radius
-        self.low, self.high = np.maximum(-self.centre, -radius), np.minimum(1 - self.centre, radius)
+        self.squares: bool = samples.squares
+        self.radius: float = radius
+        self.low: Floats = np.maximum(-self.centre, -radius)
+        self.high: Floats = np.minimum(1 - self.centre, radius)
         whole, moves = samples.whole(), samples.points[1:] - self.centre
-        self.evaluated = bool(whole[0])
+        self.evaluated: bool = bool(whole[0])
         """If not, only the constraints that spared the evaluation are known."""
-        self.fenced = self.evaluated and not whole.all()
+        self.fenced: bool = self.evaluated and not whole.all()
         """Whether it is known that a move which breaks a constraint may not be evaluated."""
         used = whole | (not self.evaluated)
         goals = samples.goals[used] if self.evaluated else np.zeros((len(samples), 1))
         if goals.shape[1] > len(goals):  # a rotation keeps every sum of squares
             goals = np.linalg.qr(goals.T, mode="r").T
-        self.design = Design(
+        self.design: Design = Design(
             moves[used[1:]], radius, scales, _wildness(goals[1:]) if self.squares else 1
         )
-        self.goals = self.design.fit(goals)
+        self.goals: Quadratics = self.design.fit(goals)
 
         table = samples.constraints
         known = np.isfinite(table[used]).all(axis=0)
@@ -44,7 +46,7 @@ class Landscape:
         units = np.hypot.reduce(np.abs(rules.slopes), axis=0, initial=0)
         self.units: Floats = np.where(units > 0, units, 1)
         values, slopes, weights = (part / self.units for part in rules[:3])
-        self.rules = Quadratics(values, slopes, weights, rules.directions)
+        self.rules: Quadratics = Quadratics(values, slopes, weights, rules.directions)
 
     def finite(self) -> bool:
         """Whether floats could hold it."""
