@@ -39,6 +39,12 @@ class Vote:
         return len(found) > 1 or any(best.basin and best.basin.rippled for best in found)
 
     @property
+    def split(self) -> bool:
+        """Whether several optima share the best value. They draw more runs than a better one."""
+        found = self.optima.found
+        return len(found) > 1 and found[0].scattered
+
+    @property
     def leader(self) -> Optimum | None:
         """The optimum of the best result, if a run has ended there."""
         optima = self.optima
@@ -57,15 +63,11 @@ class Vote:
         else:
             sound = leader.ties > 1 and not (leader.scattered and leader.step() > _COARSE)
             doubtful = leader.scattered and leader.step() > _FINE
-        return sound and leader.runs >= self.runs * (3 if doubtful else 1)
+        return sound and leader.runs >= self.runs * (3 if doubtful else 1.5 if self.split else 1)
 
     def challenge(self) -> float:
-        """How many runs' worth of challenges the best must withstand.
-
-        Several optima of one value draw more runs than a better one between them does.
-        """
-        scattered = any(best.scattered for best in self.optima.found[:1])
-        return (self.runs or 0) * self.contested * (2 if scattered else 0.5)
+        """How many runs' worth of challenges the best must withstand."""
+        return (self.runs or 0) * self.contested * (2 if self.split else 0.5)
 
     def joins(self, run: Child) -> bool:
         """Whether a run has come to the best optimum, or closed in on one that others reached."""
@@ -88,7 +90,11 @@ class Vote:
         """Take in a run that has ended, and say whether it confirmed the best optimum."""
         found_best = self.optima.add(run.best_row, descent, joined=joined)
         self._look_around()
-        return found_best and self.optima.found[0].ties > 1
+        return (
+            found_best
+            and self.optima.found[0].ties > 1
+            and not (self.split and self.optima.found[0].step() < _FINE)
+        )
 
     def take_in(self, found: Population | None) -> None:
         """Count a point that no independent run found as an optimum, if it is the best."""
