@@ -48,10 +48,20 @@ def ample(f, space, seed):
         (rastrigin, et.Box(low=-3e6, high=5e6, dim=2)),
         (rosenbrock, et.Box(low=-1e3, high=2e3, dim=2)),
         (wells, et.Box(low=-4e5, high=7e5, dim=2)),
+        (wells, et.Box(low=-4e4, high=7e4, dim=4)),
         (decay, et.Box(low=0, high=1e4, dim=3)),
         (lambda x: float(f"{wells(x) + 3:.6g}") - 3, PLAIN),
     ],
-    ids=["sentinel", "wall", "wide ripples", "wide valley", "wide wells", "plateau", "6 digits"],
+    ids=[
+        "sentinel",
+        "wall",
+        "wide ripples",
+        "wide valley",
+        "wide wells",
+        "4-D wells",
+        "plateau",
+        "6 digits",
+    ],
 )
 def test_the_optimum_is_found_behind_a_disguise(f, space):
     assert ample(f, space, seed=1).f < 1e-4

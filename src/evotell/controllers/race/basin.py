@@ -58,6 +58,8 @@ class Survey(Search[None]):
     centre: Population
     lines: int
     basin: Basin | None = None
+    dip: Rows | None = None
+    """The nearest point at which the values fell short, which may lie in another basin."""
 
     @staticmethod
     def of(domain: Cube, centre: Population, lines: int) -> Child:
@@ -80,7 +82,11 @@ class Survey(Search[None]):
         # Where it changes as much nearby as further off, that is noise or a wall.
         precision = min(nearest, 1e-4 * top) if top > 16 * nearest else 0.0
         floor = 4 * max(precision, rounding(value))
-        self.basin = Basin(precision, min(_reach(ray, floor) for ray in rays), self.lines)
+        rungs = np.array([_reach(ray, floor) for ray in rays])
+        ray, rung = int(rungs.argmin()), int(rungs.min())
+        self.basin = Basin(precision, _RADII.item(max(0, rung - 1)), self.lines)
+        if rung < len(_RADII):
+            self.dip = scored.rows[ray * len(_RADII) + rung].copy()
 
     def population(self) -> Population:
         """The optimum."""
@@ -91,18 +97,26 @@ class Survey(Search[None]):
         return Reason.CONVERGED if self.basin else None
 
 
-def _reach(rises: Floats, floor: float) -> float:
-    """How far along a ray the values keep growing as they began to. Ripples slow them down."""
-    last, growth = 0.0, None
-    for radius, rise in zip(_RADII.tolist(), rises.tolist(), strict=True):
-        if rise == math.inf:  # outside what is feasible, which the other ray may see better
+def _reach(rises: Floats, floor: float) -> int:
+    """For how many radii a ray's values keep growing as they began to.
+
+    Ripples slow them down a lot. The edge of another basin may do so only a little, but at once.
+    """
+    last, ratios = 0.0, list[float]()
+    for rung, rise in enumerate(rises.tolist()):
+        if rise < -floor:
+            return rung
+        if rise == math.inf:  # outside what is feasible, which another ray may see better
             continue
-        if rise < -floor or (growth is not None and rise < last * max(2, min(growth, 16) / 2)):
-            return max(radius / 4, _RADII.item(0))
         # The first rise that shows may be a single step of a rounded output.
-        growth = growth if rise <= floor else min(rise / last, 16) if growth is not None else 0
+        if last > floor:
+            ratio, (older, old) = rise / last, [math.nan, math.nan, *ratios][-2:]
+            sudden = old - ratio > max(20 * abs(old - older), 0.02 * old) and len(ratios) > 1
+            if ratio < 2 or ratio < min(old, 16) / 2 or sudden:
+                return rung
+            ratios.append(ratio)
         last = rise
-    return NEAR
+    return len(rises)
 
 
 @state

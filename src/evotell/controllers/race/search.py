@@ -13,7 +13,7 @@ from evotell.core.arrays import Floats
 from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domain
 from evotell.core.family import Family
-from evotell.core.ordering import Population
+from evotell.core.ordering import FAILED, Population
 from evotell.core.reason import Reason
 from evotell.core.report import Report
 from evotell.core.state import state
@@ -123,6 +123,9 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         family, lane, optima = self.family, self.lanes[index], self.vote.optima
         scale = lane.scale(family.stream.uniform(1).item(), optima.radius())
         setup = family.fresh(max(1, round(lane.size)), scale)
+        if lane.role == "challenger" and (dip := self.vote.dip) is not None:
+            self.vote.dip = None
+            return attrs.evolve(setup, known=Population.single(dip, FAILED), scale=optima.radius())
         if lane.role == "challenger":
             setup = attrs.evolve(setup, known=optima.points())
         if lane.strategy.paced and setup.budget:

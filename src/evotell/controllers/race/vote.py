@@ -4,12 +4,13 @@ import math
 
 from evotell.controllers.race.basin import NEAR, Basin, Edges, Survey, fine_axes
 from evotell.controllers.race.optima import Descent, Optima, Optimum
+from evotell.core.arrays import Rows
 from evotell.core.child import Child
 from evotell.core.ordering import Population, Score
 from evotell.core.state import state
 from evotell.spaces.cube import Cube
 
-_LINES = 8  # through an optimum that two runs have reached
+_LINES = 16  # through an optimum that two runs have reached
 _FINE, _COARSE = 1e-4, 3e-2  # steps up from a flat optimum, as shares of the typical height
 _FULL_DESCENTS = 4
 
@@ -29,6 +30,8 @@ class Vote:
     check: Child | None = None
     """A look around an optimum that is under way."""
     checked: Optimum | None = None
+    dip: Rows | None = None
+    """A point near the best that may lie in another basin, and has yet to be followed up."""
     bordered: Optimum | None = None
     """The last flat optimum whose edges were sought."""
 
@@ -108,7 +111,7 @@ class Vote:
         if not isinstance(survey := check.search, Survey):
             self.take_in(check.champion())
         elif survey.centre.scores.at(0).value <= optimum.value + optimum.tolerance():
-            optimum.basin = survey.basin
+            optimum.basin, self.dip = survey.basin, survey.dip if survey.lines > 1 else None
         self._look_around()
 
     def _look_around(self) -> None:
