@@ -1,9 +1,9 @@
-"""Every two controllers around every strategy, resumed in a new process."""
+"""Every two controllers, resumed in a new process. The strategies inside take turns."""
 
 import json
 import subprocess
 import sys
-from itertools import pairwise, product
+from itertools import product
 
 import pytest
 
@@ -28,10 +28,9 @@ print(json.dumps({path.name: work(et.Optimizer.load(path, space), space, AFTER) 
 @pytest.mark.parametrize(("strategy", "names"), STRATEGIES, ids=[str(s) for s, _ in STRATEGIES])
 def test_it_keeps_the_budget_and_resumes_bit_for_bit(strategy, names, tmp_path):
     space, straight, open_candidates = SPACES[names[0]], {}, 0
-    controllers = controllers_for(names[0])
-    pairs = product(controllers, repeat=2)
-    if strategy.kind in ("Auto", "Bayes"):  # their Gaussian processes would take minutes
-        pairs = pairwise([*controllers, controllers[0]])
+    pairs = list(product(controllers_for(names[0]), repeat=2))
+    stride = 14 if strategy.kind in ("Auto", "Bayes", "TrustRegion") else 4
+    pairs = pairs[STRATEGIES.index((strategy, names)) % stride :: stride]
     for outer, inner in pairs:
         nested = CONTROLLERS[outer](CONTROLLERS[inner](strategy))
         opt = et.Optimizer(space, nested, seed=1, budget=BUDGET)

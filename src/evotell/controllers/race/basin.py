@@ -1,6 +1,7 @@
 """A look around the best optimum, since only the values near it say which others are the same."""
 
 import math
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -54,9 +55,14 @@ class Basin:
 class Survey(Search[None]):
     """Evaluates random lines through an optimum, at distances that grow fourfold."""
 
+    overlap: ClassVar[bool] = True
+
     domain: Cube
     centre: Population
     lines: int
+    ways: list[Rows] = attrs.field(factory=list[Rows])
+    """Of the rays that have been proposed. Every second one is opposite to the one before."""
+    rays: list[Population] = attrs.field(factory=list[Population])
     basin: Basin | None = None
     dip: Rows | None = None
     """The nearest point at which the values fell short, which may lie in another basin."""
@@ -66,16 +72,23 @@ class Survey(Search[None]):
         """A run that moves the fine variables of a point."""
         return Child(Survey(domain, centre, lines), "Survey", len(_RADII), patience=None)
 
-    def ask(self, stream: Stream, /) -> Proposal[None]:
-        """Two opposite rays for each line, mirrored at the bounds."""
-        ways = (stream.uniform((self.lines, self.domain.width)) - 0.5) * fine_axes(self.domain)
-        ways /= np.abs(ways).max(axis=1, keepdims=True)
-        moves = (np.concatenate([ways, -ways])[:, None] * _RADII[:, None]).reshape(-1, len(ways.T))
-        return Proposal(self.domain.snap(1 - np.abs(1 - np.abs(self.centre.rows + moves))), None)
+    def ask(self, stream: Stream, /) -> Proposal[None] | None:
+        """The next ray, mirrored at the bounds."""
+        if len(self.ways) == 2 * self.lines:
+            return None
+        way = (stream.uniform(self.domain.width) - 0.5) * fine_axes(self.domain)
+        self.ways.append(-self.ways[-1] if len(self.ways) % 2 else way / np.abs(way).max())
+        rows = self.centre.rows + np.outer(_RADII, self.ways[-1])
+        return Proposal(self.domain.snap(1 - np.abs(1 - np.abs(rows))), None)
+
+    def tell(self, scored: Scored[None], /) -> None:
+        """Collect the rays."""
+        self.rays.append(Population(scored.rows, scored.scores))
+        if len(self.rays) == 2 * self.lines:
+            self._measure(Population.join(*self.rays))
 
     @np.errstate(all="ignore")
-    def tell(self, scored: Scored[None], /) -> None:
-        """Measure the basin."""
+    def _measure(self, scored: Population) -> None:
         value, scores = self.centre.scores.at(0).value, scored.scores
         rays = np.where(scores.usable, scores.values - value, np.inf).reshape(-1, len(_RADII))
         nearest, top = np.abs(rays[:, 0]).min().item(), np.abs(rays[:, -1]).min().item()
@@ -93,7 +106,7 @@ class Survey(Search[None]):
         return self.centre
 
     def stop(self) -> Reason | None:
-        """It has one step."""
+        """Whether every ray is back."""
         return Reason.CONVERGED if self.basin else None
 
 

@@ -16,6 +16,8 @@ from evotell.strategies.local.modelled.samples import Samples
 from evotell.strategies.local.modelled.search import ModelSearch
 from evotell.strategies.local.single import LocalSearch, quietly
 
+_OFF_THE_EDGE = 0.1  # of the way to the middle
+
 
 @state
 class Handover(Search[None]):
@@ -63,7 +65,9 @@ class Handover(Search[None]):
         self.zeros += int((constraints == 0).all(axis=1).sum())
         if self.zeros > 1 and not self.signed:
             if modelled := isinstance(self.search, ModelSearch):
-                self.search = ConstrainedSearch.at(self.search.point, self.reals, self.rival)
+                # Its point may lie on the very edge, whose kink would spoil the first slopes.
+                point = self.search.point + _OFF_THE_EDGE * self.reals * (0.5 - self.search.point)
+                self.search = ConstrainedSearch.at(point, self.reals, self.rival)
                 self.columns = 0
             return modelled
         if (columns := constraints.shape[1] + details.residuals.shape[1]) == self.columns:
