@@ -53,6 +53,7 @@ def for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
         runs=runs,
         first=Chain(stages=(*opening, thrifty, Sweep(), onward)),
         scouts=(Chain(stages=(Sweep(), QuasiNewton())),),
+        challenger=Kick(inner=QuasiNewton()),
     )
 
 

@@ -64,8 +64,8 @@ class Survey(Search[None]):
     """Of the rays that have been proposed. Every second one is opposite to the one before."""
     rays: list[Population] = attrs.field(factory=list[Population])
     basin: Basin | None = None
-    dip: Rows | None = None
-    """The nearest point at which the values fell short, which may lie in another basin."""
+    dips: list[Rows] = attrs.field(factory=list[Rows])
+    """Where the rays' values fell short, which may be in other basins. The nearest come last."""
 
     @staticmethod
     def of(domain: Cube, centre: Population, lines: int) -> Child:
@@ -96,10 +96,9 @@ class Survey(Search[None]):
         precision = min(nearest, 1e-4 * top) if top > 16 * nearest else 0.0
         floor = 4 * max(precision, rounding(value))
         rungs = np.array([_reach(ray, floor) for ray in rays])
-        ray, rung = int(rungs.argmin()), int(rungs.min())
-        self.basin = Basin(precision, _RADII.item(max(0, rung - 1)), self.lines)
-        if rung < len(_RADII):
-            self.dip = scored.rows[ray * len(_RADII) + rung].copy()
+        self.basin = Basin(precision, _RADII.item(max(0, int(rungs.min()) - 1)), self.lines)
+        short = [ray for ray in (-rungs).argsort(kind="stable") if rungs[ray] < len(_RADII)]
+        self.dips = [scored.rows[ray * len(_RADII) + rungs[ray]].copy() for ray in short]
 
     def population(self) -> Population:
         """The optimum."""

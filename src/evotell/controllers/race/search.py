@@ -123,9 +123,9 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         family, lane, optima = self.family, self.lanes[index], self.vote.optima
         scale = lane.scale(family.stream.uniform(1).item(), optima.radius())
         setup = family.fresh(max(1, round(lane.size)), scale)
-        if lane.role == "challenger" and (dip := self.vote.dip) is not None:
-            self.vote.dip = None
-            return attrs.evolve(setup, known=Population.single(dip, FAILED), scale=optima.radius())
+        if lane.role == "challenger" and self.vote.dips and lane.ends % 2:
+            dip = Population.single(self.vote.dips.pop(), FAILED)
+            return attrs.evolve(setup, known=dip, scale=optima.radius())
         if lane.role == "challenger":
             setup = attrs.evolve(setup, known=optima.points())
         if lane.strategy.paced and setup.budget:
@@ -162,8 +162,9 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             lane.ready.remove(run)
         lane.live, lane.ends, self.turn = lane.live - 1, lane.ends + 1, 0
         lane.spent += not run.evaluations
-        confirmed = self.vote.count(run, descent, joined=outcome == _JOINED)
-        if lane.role == "main" and confirmed and self.vote.runs:
+        found_best = self.vote.count(run, descent, joined=outcome == _JOINED)
+        runs = self.vote.runs
+        if lane.role == "main" and found_best and runs and (lane.ends >= runs or self.vote.plain()):
             lane.size = run.size  # this size is enough, so repeat it
         self._decide()
 

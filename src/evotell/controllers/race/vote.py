@@ -2,7 +2,9 @@
 
 import math
 
-from evotell.controllers.race.basin import NEAR, Basin, Edges, Survey, fine_axes
+import attrs
+
+from evotell.controllers.race.basin import Basin, Edges, Survey, fine_axes
 from evotell.controllers.race.optima import Descent, Optima, Optimum
 from evotell.core.arrays import Rows
 from evotell.core.child import Child
@@ -30,8 +32,8 @@ class Vote:
     check: Child | None = None
     """A look around an optimum that is under way."""
     checked: Optimum | None = None
-    dip: Rows | None = None
-    """A point near the best that may lie in another basin, and has yet to be followed up."""
+    dips: list[Rows] = attrs.field(factory=list[Rows])
+    """Points near the best that may lie in other basins, and have yet to be followed up."""
     bordered: Optimum | None = None
     """The last flat optimum whose edges were sought."""
 
@@ -77,8 +79,6 @@ class Vote:
         domain, leader, row = self.optima.domain, self.leader, run.best_row
         if row is None or leader is None or not (radius := self.optima.radius()):
             return False
-        # The ripples of a rough basin no longer matter once three runs have found one bottom.
-        radius = NEAR if leader.ties > 2 and run.size > 1 and not leader.scattered else radius
         if not domain.close(row, leader.row, radius):
             return False
         if run.best <= (0, leader.value + leader.tolerance()):
@@ -90,14 +90,15 @@ class Vote:
         return domain.close(members.fittest((len(members) + 1) // 2).rows, leader.row, radius)
 
     def count(self, run: Child, descent: Descent, *, joined: bool) -> bool:
-        """Take in a run that has ended, and say whether it confirmed the best optimum."""
+        """Take in a run that has ended, and say whether it did so at the best optimum."""
         found_best = self.optima.add(run.best_row, descent, joined=joined)
         self._look_around()
-        return (
-            found_best
-            and self.optima.found[0].ties > 1
-            and not (self.split and self.optima.found[0].step() < _FINE)
-        )
+        return found_best
+
+    def plain(self) -> bool:
+        """Whether two runs have tied in a smooth basin, and none elsewhere at the same value."""
+        best = self.optima.found[0]
+        return best.ties > 1 and not (self.split or (best.basin and best.basin.rippled))
 
     def take_in(self, found: Population | None) -> None:
         """Count a point that no independent run found as an optimum, if it is the best."""
@@ -111,7 +112,7 @@ class Vote:
         if not isinstance(survey := check.search, Survey):
             self.take_in(check.champion())
         elif survey.centre.scores.at(0).value <= optimum.value + optimum.tolerance():
-            optimum.basin, self.dip = survey.basin, survey.dip if survey.lines > 1 else None
+            optimum.basin, self.dips = survey.basin, survey.dips if survey.lines > 1 else []
         self._look_around()
 
     def _look_around(self) -> None:
