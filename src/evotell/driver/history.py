@@ -25,6 +25,7 @@ COUNTERS = ("evaluation", "id", "size", "generation")
 OWN_COLUMNS = (*COUNTERS, "value", "violation")
 _BLOCK = CAPACITY // 4  # numbers
 _LARGE = CAPACITY // 32  # numbers, which make a block by themselves and are not copied
+_PIECES = 64  # of improvements, before they are joined
 _STRETCH = 512  # what a stretch counts for until it is in a block, so that 256 make one
 
 
@@ -179,7 +180,8 @@ class History:
     def _retain(self, improvements: Block) -> None:
         self.best = improvements.told.scores.at(-1)
         self.older.append(improvements)
-        if not self.keep:
+        crowded = len(self.older) > _PIECES or sum(map(len, self.older)) > self._capacity // 2
+        if crowded and not self.keep:
             self.older = [self._thinned(self.older)]
 
     def _thinned(self, improvements: list[Block]) -> Block:
