@@ -65,6 +65,6 @@ def claims(arguments):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--first", type=int, default=101, help="the rules were chosen below this")
+    parser.add_argument("--first", type=int, default=111, help="the rules were chosen below this")
     parser.add_argument("--rounds", type=int, default=3)
     command(__doc__, "results/claims.md", {"claims": claims}, parser)
