@@ -10,11 +10,12 @@ from evotell.core.arrays import Matrix, Vector
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.driver.engine import Engine
+from evotell.driver.notebook import shown
 from evotell.driver.result import NoResult, Result, X_co, result_of
 from evotell.driver.uncertainty import Doubt, spread_of
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, repr=False)
 class Fit(Result[X_co], Generic[X_co]):
     """A result whose `f` is the sum of the squared residuals, or of their robust losses."""
 
@@ -38,6 +39,13 @@ class Fit(Result[X_co], Generic[X_co]):
             rows = (self.covariance / np.outer(errors, errors)).clip(-1, 1).tolist()
         by_name = (dict(zip(names, row, strict=True)) for row in rows)
         return dict(zip(names, by_name, strict=True))
+
+    def _remarked(self, name: str, value: object) -> str:
+        if self.doubts.get(name) == "undetermined":
+            return f"{shown(value)} (undetermined)"
+        if name in self.uncertainty and name not in self.doubts:
+            return f"{shown(value)} ± {self.uncertainty[name]:.2g}"
+        return Result._remarked(self, name, value)
 
 
 def fit_of[X](engine: Engine[Domain], space: Space[Domain, X]) -> Fit[X]:

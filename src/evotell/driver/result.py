@@ -1,8 +1,8 @@
 """The outcome of a run, in the user's terms."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+from collections.abc import Mapping
+from itertools import islice
 from typing import Generic, TypeVar
 
 import attrs
@@ -14,18 +14,27 @@ from evotell.core.reason import Reason
 from evotell.core.report import AgreementRecord, CoalescenceRecord, RunRecord
 from evotell.core.space import Column, Space
 from evotell.driver.engine import Engine
-from evotell.driver.history import History
 from evotell.driver.readings import outputs_of, standing
+from evotell.driver.record import Record
+lazy from evotell.driver.bounds import Side
+lazy from evotell.driver.notebook import as_table, shown
 
 X_co = TypeVar("X_co", covariant=True)
 
+_MOST_NAMED = 20
+
 
 class NoResult(Exception):  # noqa: N818
-    """No evaluation has succeeded, so there is no best point."""
+    """No evaluation has succeeded, so there is no best point. `report` takes it all the same."""
 
     def __init__(self, message: str, reason: Reason = Reason.UNFINISHED) -> None:
         super().__init__(message)
         self.reason: Reason = reason
+        self.evaluations: int = 0
+        self.failures: int = 0
+        self.errors: Mapping[str, int] = {}
+        """The failures' messages, and how often each came."""
+        self._record: Record | None = None
 
 
 @attrs.frozen
@@ -89,7 +98,7 @@ class Evidence(Generic[X_co]):
         return 1 - math.pow(0.05, 1 / self.runs) if self.runs else 1.0
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, repr=False)
 class Result(Generic[X_co]):
     """The best point of a run, and how the run went."""
 
@@ -115,7 +124,7 @@ class Result(Generic[X_co]):
     """The names of those that `x` does not meet."""
     outputs: Mapping[str, float] = attrs.field(repr=False)
     """The other outputs at `x`."""
-    _history: Callable[[], dict[str, Column]] = attrs.field(repr=False)
+    _record: Record = attrs.field(repr=False)
 
     @property
     def history(self) -> dict[str, Column]:
@@ -123,20 +132,41 @@ class Result(Generic[X_co]):
 
         By default it has every improvement and the latest evaluations, up to 2**19 numbers.
         """
-        return self._history()
+        return self._record.columns
+
+    @property
+    def at_bounds(self) -> Mapping[str, Side]:
+        """The parameters of `x` that lie at their "lower" or "upper" bound, by name."""
+        return self._record.at_bounds
+
+    def __repr__(self) -> str:
+        fields = [f"{f.name}={getattr(self, f.name)!r}" for f in attrs.fields(type(self)) if f.repr]
+        if named := [f"{n!r}: {side!r}" for n, side in islice(self.at_bounds.items(), _MOST_NAMED)]:
+            more = ", ..." * (len(self.at_bounds) > len(named))
+            fields.append(f"at_bounds={{{', '.join(named)}{more}}}")
+        return f"{type(self).__name__}({', '.join(fields)})"
+
+    def _repr_html_(self) -> str:
+        point = {name: self._remarked(name, value) for name, value in self._record.point.items()}
+        doubts = {"standard error": self.standard_error, "violation": self.violation}
+        counts = {"reason": self.reason, "evaluations": self.evaluations, "failures": self.failures}
+        summary = {"f": self.f} | {name: size for name, size in doubts.items() if size} | counts
+        return as_table(summary, point, self.constraints, self.outputs)
+
+    def _remarked(self, name: str, value: object) -> str:
+        side = self.at_bounds.get(name)
+        return f"{shown(value)} (at its {side} bound)" if side else shown(value)
 
 
-class _Table[X]:
-    """The columns of a record. Decoding its points takes time, so it waits until they are read."""
-
-    def __init__(self, history: History, space: Space[Domain, X], sign: float) -> None:
-        self._columns = cache(partial(history.snapshot().columns, space, sign))
-
-    def __call__(self) -> dict[str, Column]:
-        return self._columns()
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return partial, (dict, self())
+def no_result[D: Domain](engine: Engine[D], reason: Reason, record: Record) -> NoResult:
+    """The error for a run in which nothing has succeeded, with all that a report needs."""
+    tally = engine.tally
+    first = next((f"; the first said: {message}" for message in tally.messages), "")
+    problem = f"all {tally.failures} evaluations failed" if tally.failures else "none was told"
+    error = NoResult(f"there is no result, since {problem} ({reason}){first}", reason)
+    error.evaluations, error.failures = tally.evaluations, tally.failures
+    error.errors, error._record = dict(tally.messages), record
+    return error
 
 
 def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: float) -> Result[X]:
@@ -144,13 +174,12 @@ def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: fl
     tally, report = engine.tally, engine.report()
     reason = engine.reason(report)
     if tally.best_row is None:
-        first = next((f"; the first said: {message}" for message in tally.messages), "")
-        problem = f"all {tally.failures} evaluations failed" if tally.failures else "none was told"
-        raise NoResult(f"there is no result, since {problem} ({reason}){first}", reason)
+        raise no_result(engine, reason, Record(engine.history, space, sign))
     estimate = report.estimate
     row, score = (estimate.row, estimate.score) if estimate else (tally.best_row, tally.best)
     readings = (tally.best_readings or {}) if np.array_equal(row, tally.best_row) else {}
     constraints, broken = standing(readings)
+    optima = [report.agreement.optima.rows[:_MOST_NAMED]] if report.agreement else []
     return Result(
         x=space.decode(row[None])[0],
         f=sign * score.value,
@@ -166,7 +195,7 @@ def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: fl
         constraints=constraints,
         broken=broken,
         outputs=outputs_of(readings),
-        history=_Table(engine.history, space, sign),
+        record=Record(engine.history, space, sign, row[None], *optima),
     )
 
 
