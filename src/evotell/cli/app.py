@@ -7,7 +7,7 @@ lazy from importlib.metadata import version
 
 import typer
 
-from evotell.cli import jobs, studies
+from evotell.cli import jobs, report, studies
 from evotell.cli.files import UsageError
 from evotell.driver.checkpoint import CheckpointError
 
@@ -63,5 +63,6 @@ register(jobs.tell, ignore_unknown_options=True)
 register(jobs.fail)
 register(jobs.cancel)
 register(jobs.status)
+register(report.report)
 register(studies.study)
 register(studies.reproduce)

@@ -13,6 +13,8 @@ from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
 from evotell.driver.checkpoint import FORMAT
 from evotell.driver.result import NoResult
+from evotell.reports.files import write_whole
+from evotell.reports.improvements import improvements_of
 from evotell.studies.pool import completed
 from evotell.studies.tables import Table
 from evotell.studies.task import Task, definition, solve, start
@@ -20,10 +22,8 @@ from evotell.studies.trials import (
     StudyError,
     Trial,
     Trials,
-    improvements_of,
     read_trial,
     trial_path,
-    write_whole,
 )
 
 # A name is a folder on any system, and is plain text in a spreadsheet, a page and a plot.
@@ -157,7 +157,7 @@ def _run[D: Domain](order: tuple[Job[D], dict[str, str]], folder: Path | None) -
         )
         record |= {"f": result.f, "failures": result.failures, "runs": result.runs}
         record |= {"coalescence": result.coalescence}
-        record |= {"improvements": improvements_of(result, task.maximize)}
+        record |= {"improvements": improvements_of(history, task.maximize)}
     trial = Trial.model_validate(record)
     if folder:
         write_whole(job.path(folder).with_suffix(".csv"), log.csv())

@@ -5,7 +5,6 @@ Each draws on `ax`, or else on a new pyplot figure, and returns the axes.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import cycle
 from typing import Literal
 
 import numpy as np
@@ -18,13 +17,14 @@ from evotell.core.extras import needs_extra
 from evotell.driver.result import Result
 from evotell.problems import TSP
 from evotell.problems.metrics import degrees
+from evotell.reports.drawing import COLOURS, blank_figure, scale_values, spans
+from evotell.reports.improvements import improvements_of
 from evotell.studies.summaries import curve
-from evotell.studies.trials import Trial, Trials, improvements_of
+from evotell.studies.trials import Trial, Trials
 
 type AnyRun = Result[object] | Trial
 
 _LINES = ("-", "--", ":", "-.")
-_COLOURS = 10  # in matplotlib's cycle
 
 
 def convergence(
@@ -59,13 +59,13 @@ def convergence(
     shown: list[Floats] = []
     for index, (label, times, values) in enumerate(lines):
         centre, *band = values if optimum is None else np.abs(values - optimum)
-        colour, style = f"C{index % _COLOURS}", _LINES[index // _COLOURS % len(_LINES)]
+        colour, style = f"C{index % COLOURS}", _LINES[index // COLOURS % len(_LINES)]
         ax.step(times, centre, where="post", label=label, color=colour, linestyle=style)
         if spread and band:
             ax.fill_between(times, band[0], band[1], step="post", color=colour, alpha=0.15, lw=0)
             shown += band
         shown.append(centre)
-    _scale_values(ax, np.concatenate(shown))
+    scale_values(ax, np.concatenate(shown))
     what = "best value" if not optimum else "distance from the optimum"
     last = max(times[-1] for _, times, _ in lines)
     ax.set(xlim=(1, 1.2 * last), xscale="log", xlabel="evaluations", title=title)
@@ -80,12 +80,7 @@ def population_sizes(run: AnyRun, *, ax: Axes | None = None) -> Axes:
     if not run.runs:
         raise ValueError("the run lists no populations: that takes a controller, such as IPOP")
     ax = _axes(ax)
-    outcomes = dict.fromkeys(population.outcome for population in run.runs)
-    for outcome, colour in zip(outcomes, cycle(range(_COLOURS))):
-        bars = [(p.size, p.started, p.ended) for p in run.runs if p.outcome == outcome]
-        sizes, starts, ends = np.transpose(bars)
-        ax.hlines(sizes, starts, ends, color=f"C{colour}", linewidth=4, label=outcome)
-        ax.plot(ends, sizes, "|", color=f"C{colour}", markersize=10)
+    spans(ax, [(p.outcome, p.size, p.started, p.ended) for p in run.runs], width=4)
     ax.set_yscale("log", base=2)
     ax.yaxis.set_major_formatter("{x:,.0f}")
     ax.set(xlabel="evaluations", ylabel="population size")
@@ -137,8 +132,7 @@ def tour(problem: TSP, order: Vector[np.int64] | Sequence[int], *, ax: Axes | No
 
 def new_figure(width: float = 6.4, height: float = 4.2) -> Figure:
     """A figure to save, which pyplot does not know of: it opens no window, and needs no closing."""
-    with needs_extra("plot"):
-        return Figure((width, height), layout="constrained")
+    return blank_figure(width, height)
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -165,25 +159,10 @@ def _averaged(label: str, trials: Trials, average: str) -> tuple[str, Vector[np.
 
 
 def _single(result: Result[object]) -> tuple[str, Vector[np.int64], Floats]:
-    # A result does not say which way is better, but its value is the end of that way.
-    both = [steps for way in (False, True) if (steps := improvements_of(result, way))]
-    if not both:
+    if not (steps := improvements_of(result.history, result._record.maximize)):
         raise ValueError("the run has no feasible, finite value to draw")
-    steps = min(both, key=lambda steps: abs(steps[-1][1] - result.f))
     times, values = zip(*steps, (result.evaluations, steps[-1][1]), strict=True)
     return "", np.fromiter(times, np.int64), np.array([values])
-
-
-def _scale_values(ax: Axes, values: Floats) -> None:
-    values = values[np.isfinite(values)]
-    if (values < 0).any() or not values.any():
-        return
-    if values.all():
-        ax.set_yscale("log")
-    else:  # an exact 0 gets a place below the smallest decade
-        decade = 10 ** np.floor(np.log10(max(values[values > 0].min(), 1e-100)))
-        ax.set_yscale("symlog", linthresh=decade)
-        ax.set_ylim(bottom=-decade / 4)
 
 
 def _coalescences(

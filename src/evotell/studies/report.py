@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+from evotell.reports.files import write_whole
 from evotell.studies import plots
 from evotell.studies.intervals import Interval
 from evotell.studies.summaries import Summary, compare, curve, summarize
 from evotell.studies.tables import Table
-from evotell.studies.trials import Trial, Trials, write_whole
+from evotell.studies.trials import Trial, Trials
 
 _RUN = ("problem", "strategy", "seed", "f", "evaluations", "failures", "reason")
 _TEST = ("problem", "first", "second", "superiority", "p", "winner")

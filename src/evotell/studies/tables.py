@@ -1,16 +1,13 @@
 """Tables, as CSV and as Markdown."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from evotell.core.space import Column
+from evotell.reports.sheets import as_csv
 from evotell.studies.intervals import Interval
-
-_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Table(NamedTuple):
@@ -27,12 +24,7 @@ class Table(NamedTuple):
 
     def csv(self) -> str:
         """Numbers in full. Text that a spreadsheet would run gets an apostrophe before it."""
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [f"'{c}" if isinstance(c, str) and c.startswith(_FORMULA_SIGNS) else c for c in row]
-            for row in (self.header, *self.rows)
-        )
-        return text.getvalue()
+        return as_csv([self.header, *self.rows])
 
     def cells(self) -> list[list[str]]:
         """The rows as people read them, with floats to four digits."""

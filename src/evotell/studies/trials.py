@@ -1,6 +1,5 @@
 """What a study keeps of each run, and the folder that it keeps it in."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -12,7 +11,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from evotell.core.arrays import Vector
 from evotell.core.reason import Reason
 from evotell.driver.checkpoint import FORMAT, too_new
-from evotell.driver.result import Result
 
 
 class StudyError(ValueError):
@@ -82,16 +80,6 @@ class Trial(_Record):
         """When a value as good as a target was first told, if it was."""
         sign = -1 if self.maximize else 1
         return next((at for at, value in self.improvements if sign * value <= sign * target), None)
-
-
-def improvements_of(result: Result[object], maximize: bool) -> tuple[tuple[int, float], ...]:
-    """The feasible improvements in a result's history."""
-    times, values, violations = (
-        np.asarray(result.history[name]) for name in ("evaluation", "value", "violation")
-    )
-    costs = np.where(violations == 0, -values if maximize else values, np.inf)
-    better = costs < np.minimum.accumulate(np.append(np.inf, costs[:-1]))
-    return tuple(zip(times[better].tolist(), values[better].tolist(), strict=True))
 
 
 class Trials(Sequence[Trial]):
@@ -176,14 +164,3 @@ def read_trial(path: Path) -> Trial:
     except ValidationError as error:
         cause = error.errors()[0]["msg"]
         raise StudyError(f"{path} is damaged ({cause}): delete it to run it again") from error
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Replace a file in one step, so that an interruption leaves no part of one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}.partial")
-    try:
-        partial.write_text(text, encoding="utf-8", newline="")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

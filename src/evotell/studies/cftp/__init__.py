@@ -4,10 +4,10 @@ from os import PathLike
 from pathlib import Path
 
 from evotell.driver.inputs import as_int
+from evotell.reports.files import write_whole
 from evotell.studies import plots
 from evotell.studies.cftp import findings
 from evotell.studies.cftp.plan import MAX_RUNS, Plan
-from evotell.studies.trials import write_whole
 
 __all__ = ["reproduce"]
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from evotell.reports.files import write_whole
 from evotell.studies import plots
 from evotell.studies.jobs import finished, run_jobs
 from evotell.studies.thesis import findings
 from evotell.studies.thesis.findings import Outcome
 from evotell.studies.thesis.grid import MODELS, Grid
-from evotell.studies.trials import StudyError, Trials, write_whole
+from evotell.studies.trials import StudyError, Trials
 
 _NAMES = dict(zip(MODELS, ("GA", "steady-state model"), strict=True))
 _DOTS_PER_INCH = 80

@@ -1,0 +1,58 @@
+"""Which sections a report has, and in what order."""
+
+from collections.abc import Iterator
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from evotell.driver.fitted import Fit
+from evotell.driver.notebook import shown
+from evotell.driver.record import Record
+from evotell.driver.result import NoResult
+from evotell.reports import canvas
+from evotell.reports.blocks import Blocks
+from evotell.reports.evaluations import Evaluations
+from evotell.reports.sections import answer, failures, fit, parameters, search
+from evotell.reports.subject import Ending
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("evotell.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"shown": shown, "kind": lambda block: type(block).__name__}
+
+
+def render(ending: Ending, record: Record, title: str) -> str:
+    """The page's HTML."""
+    with canvas.styled():
+        sections = [(name, list(blocks)) for name, blocks in _sections(ending, Evaluations(record))]
+    return _TEMPLATES.get_template("report.html").render(
+        title=title,
+        headline=answer.headline(ending, maximize=record.maximize),
+        reason=ending.reason,
+        meaning=answer.MEANINGS[ending.reason],
+        counts=answer.counts(ending),
+        sections=[(name, blocks) for name, blocks in sections if blocks],
+        evaluations=ending.evaluations,
+        recorded=record.sample.recorded,
+        drawn=len(record.sample.table["evaluation"]),
+    )
+
+
+def _sections(ending: Ending, seen: Evaluations) -> Iterator[tuple[str, Blocks]]:
+    if isinstance(ending, NoResult):
+        yield "Failures", failures.failures(ending, seen)
+        return
+    yield "Best point", answer.answer(ending, seen)
+    yield "Progress", search.progress(ending, seen)
+    yield "Runs", search.runs(ending, seen)
+    yield "Optima", search.optima(ending, seen)
+    yield "Parameters", parameters.against_value(seen, [ending.f])
+    yield "Sensitivity", parameters.sensitivity(seen)
+    yield "Failures", failures.failures(ending, seen)
+    yield "Constraints", answer.constraints(ending, seen)
+    if isinstance(ending, Fit):
+        yield "Residuals", fit.residuals(ending)
+        yield "Uncertainties", fit.uncertainties(ending, seen)

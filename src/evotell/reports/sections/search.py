@@ -1,0 +1,111 @@
+"""How the search went: its progress, its runs, and the optima at which they ended."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from evotell.driver.notebook import shown
+from evotell.driver.result import Result, Run
+from evotell.reports import canvas
+from evotell.reports.blocks import Blocks, Cell, Code, Gallery, Picture, Table, counted, percent
+from evotell.reports.drawing import spans
+from evotell.reports.evaluations import Evaluations
+from evotell.reports.improvements import Steps, improvements_of, records
+
+_MOST_OPTIMA, _MOST_VALUES = 10, 12
+_FEW = 3  # too few to be worth a plot
+
+
+def progress(result: Result[object], seen: Evaluations) -> Blocks:
+    """The best so far against evaluations."""
+    table, total, what = seen.record.sample.table, result.evaluations, "best value"
+    if not (steps := improvements_of(table, seen.maximize)):
+        steps, what = records(table, seen.violations, maximize=False), "least violation"
+    if total < 2 or not steps:
+        return
+    last, best = steps[-1]
+    sentences = [f"The {what} came at evaluation {last:,} of {total:,}."]
+    if earlier := [value for time, value in steps if time <= total // 2 < last]:
+        gain = abs(earlier[-1] - best)
+        sentences.append(f"The second half of the run improved it by {gain:.3g}.")
+    if what == "best value" and result.standard_error is None and best != result.f:
+        sentences = [f"No evaluation beat the known point. The best of them gave {shown(best)}."]
+    yield " ".join(sentences)
+    pictures = [curve(steps, total, what, f"The {what} so far")]
+    if len(steps) > _FEW:
+        gaps = tuple((time, abs(value - best)) for time, value in steps)
+        pictures.append(curve(gaps, total, "distance", "Its distance from where it ended"))
+    yield Gallery(pictures)
+
+
+def curve(steps: Steps, total: int, name: str, caption: str) -> Picture:
+    """A line that steps down or up, and goes on to the last evaluation."""
+    times, values = np.transpose([*steps, (total, steps[-1][1])])
+    ax, fit = canvas.new_axes(), canvas.drawable(values)
+    ax.step(times[fit], values[fit], where="post", color=canvas.BLUE)
+    canvas.count_axis(ax, "evaluations")
+    canvas.value_axis(ax, values)
+    ax.set_ylabel(canvas.label(name))
+    return canvas.picture(ax, caption)
+
+
+def runs(result: Result[object], seen: Evaluations) -> Blocks:
+    """What each strategy's runs cost and found."""
+    if len(started := [run for run in result.runs if run.evaluations]) < 2:
+        return
+    lanes: dict[str, list[Run]] = defaultdict(list)
+    for run in started:
+        lanes[run.strategy].append(run)
+    rows = [_lane(name, lane, maximize=seen.maximize) for name, lane in lanes.items()]
+    yield Table(["Strategy", "Best value", "Evaluations", "Runs"], rows)
+    if (seen.violations > 0).any():
+        yield "A run's best value may be that of a point that breaks a constraint."
+    bars = [
+        (canvas.label(run.strategy), run.f, run.started, run.ended)
+        for run in started
+        if run.f is not None and abs(run.f) < canvas.LARGEST
+    ]
+    if len(bars) > _FEW:
+        ax = canvas.new_axes()
+        spans(ax, bars, width=2)
+        canvas.count_axis(ax, "evaluations")
+        canvas.value_axis(ax, np.array([bar[1] for bar in bars]))
+        ax.set_ylabel("best value")
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+        yield Gallery([canvas.picture(ax, "Each run, from its start to its end")])
+
+
+def optima(result: Result[object], seen: Evaluations) -> Blocks:
+    """Where independent runs ended."""
+    if not (evidence := result.evidence) or not evidence.optima:
+        return
+    yield (
+        f"{evidence.agreeing:,} of {counted(evidence.runs, 'independent run')} ended at the best "
+        f"value. A better basin that draws over {percent(evidence.unseen)} of random starts would "
+        "very likely have been found."
+    )
+    if len(evidence.optima) > 1:
+        rows: list[list[Cell]] = [
+            [optimum.f, optimum.runs, _point(seen, place)]
+            for place, optimum in enumerate(evidence.optima[:_MOST_OPTIMA], 1)
+        ]
+        yield Table(["Value", "Runs", "Point"], rows)
+        if len(evidence.optima) > len(rows):
+            yield f"These are the best {len(rows)} of {len(evidence.optima):,}."
+
+
+def _lane(name: str, lane: list[Run], *, maximize: bool) -> list[Cell]:
+    found = [run.f for run in lane if run.f is not None]
+    ends = Counter(run.outcome for run in lane).most_common()
+    return [
+        name,
+        (max if maximize else min)(found, default=None),
+        sum(run.evaluations for run in lane),
+        ", ".join(f"{count:,} {outcome}" for outcome, count in ends),
+    ]
+
+
+def _point(seen: Evaluations, place: int) -> Code:
+    values = [(name, column[place]) for name, column in seen.record.found.items()]
+    pairs = [f"{n}={v:.4g}" if isinstance(v, float) else f"{n}={v}" for n, v in values]
+    return Code(", ".join(pairs[:_MOST_VALUES]) + ", …" * (len(pairs) > _MOST_VALUES))
