@@ -1,5 +1,6 @@
 """Which parameters of a point lie at a bound."""
 
+import math
 from collections.abc import Iterator
 from numbers import Real
 from typing import Literal
@@ -44,5 +45,10 @@ def _changed[X](space: Space[Domain, X], row: Rows, other: Rows, axes: Mask) -> 
     if axes.any():
         rows = space.domain.snap(np.array([row, np.where(axes, other, row)]))
         for place, (before, after) in enumerate(space.columns(rows).values()):
-            if isinstance(before, Real) and isinstance(after, Real) and abs(before - after) > 0:
+            if _is_number(before) and _is_number(after) and before != after:
                 yield place
+
+
+def _is_number(cell: object) -> bool:
+    """Whether a cell holds one. That of a parameter which is not in use holds None or NaN."""
+    return isinstance(cell, Real) and not math.isnan(cell)

@@ -123,8 +123,12 @@ def effects(bases: Sequence[Basis], values: Floats) -> Effects:
     """Those of the likeliest model of some values, which must not all be the same."""
     values = (values - values.mean()) / values.std()
     logs = np.array([_SIZE, _NOISE, *[_WEIGHT] * len(bases), *[_DECAY] * len(bases)])
+
+    def misfit(tried: Floats) -> tuple[float, Floats]:
+        return _Model(tried, bases, values).misfit()
+
     best = minimize(
-        lambda tried: _Model(tried, bases, values).misfit(),
+        misfit,
         logs[:, 0],
         jac=True,
         method="L-BFGS-B",

@@ -11,6 +11,7 @@ class Bar:
     """A cell that shows a share from 0 to 1."""
 
     share: float
+    faint: bool
 
 
 @attrs.frozen

@@ -11,7 +11,7 @@ from evotell.core.blas import one_core
 from evotell.reports.anova import MOST_INTERACTING, Basis, effects
 from evotell.reports.variables import Variable
 
-_DEGREE, _WIDE_DEGREE = 8, 3
+_DEGREE = 8
 _POINTS, _WIDE_POINTS = 200, 500
 _FEWEST = 8
 _APART = 0.02  # of a range: closer points say nothing more about the space as a whole
@@ -38,11 +38,13 @@ def shares_of(variables: Sequence[Variable], values: Floats) -> Shares:
     values = values[rows] / (abs(values[rows]).max() or 1)  # squares must not overflow
     if not values.std():
         return Shares(unknown, "its values are the same wherever they lie apart")
-    bases = [_basis(v, rows, _WIDE_DEGREE if wide else _DEGREE) for v in variables]
+    bases = [_basis(v, rows) for v in variables]
     with one_core(len(rows) ** 3):
         found = effects(bases, values)
     doubt = None
-    if found.missed > _MOST_MISSED:
+    if len(rows) < 2 * len(variables):
+        doubt = f"it has only {len(rows):,} distinct points for {len(variables):,} parameters"
+    elif found.missed > _MOST_MISSED:
         doubt = "a model of its values predicts less than half of their variation"
     elif found.unseen > _MOST_UNSEEN:
         doubt = "its points leave too much of the space unexplored"
@@ -63,7 +65,7 @@ def _far_apart(variables: Sequence[Variable], rows: Ints, most: int) -> Ints:
     return np.array(chosen)
 
 
-def _basis(variable: Variable, rows: Ints, degree: int) -> Basis:
+def _basis(variable: Variable, rows: Ints) -> Basis:
     """Features that are orthonormal over the variable's range, with a mean of 0."""
     count = len(variable.spread)
     values = np.append(variable.spread, variable.values[rows])
@@ -72,7 +74,7 @@ def _basis(variable: Variable, rows: Ints, degree: int) -> Basis:
         degrees = np.ones(raw.shape[1], np.int64)
     else:
         used = ~np.isnan(values)
-        degree = min(degree, len(np.unique(variable.spread[used[:count]])) - 1)
+        degree = min(_DEGREE, len(np.unique(variable.spread[used[:count]])) - 1)
         raw = np.nan_to_num(legvander(2 * variable.places(values).clip(0, 1) - 1, degree))
         # The first column says whether it is in use.
         raw = raw[:, int(used[:count].all()) :]

@@ -23,10 +23,8 @@ def against_value(seen: Evaluations, best: Sequence[float]) -> Blocks:
     key += ["Grey ones broke a constraint."] * bool((seen.violations[valued] > 0).any())
     key += ["Red marks along the top show failures."] * bool(seen.failed.any())
     if len(variables) > _MOST_PLOTS:
-        order = "first" if seen.shares.doubt else "most influential"
-        key.append(f"These are the {order} {_MOST_PLOTS} of {len(variables):,} parameters.")
-        if not seen.shares.doubt:
-            variables = sorted(variables, key=lambda v: -seen.shares.by_name[v.name])
+        key.append(f"Of {len(variables):,} parameters, these {_MOST_PLOTS} seem to matter most.")
+        variables = sorted(variables, key=lambda v: -seen.shares.by_name[v.name])
     yield " ".join(key)
     yield Gallery([_panel(seen, v, best) for v in variables[:_MOST_PLOTS]], small=True)
 
@@ -38,6 +36,7 @@ def sensitivity(seen: Evaluations) -> Blocks:
     shares, doubt = seen.shares
     if doubt:
         yield Flag(f"The record is too thin to tell which parameters matter: {doubt}.")
+    if np.isnan(list(shares.values())).any():
         return
     what = "the value" if seen.name == "value" else seen.name
     yield (
@@ -45,8 +44,10 @@ def sensitivity(seen: Evaluations) -> Blocks:
         "interactions. The shares come from a model of the evaluations, and depend on the ranges."
     )
     ranked = sorted(shares, key=lambda name: -shares[name])
-    rows: list[list[Cell]] = [[name, Bar(shares[name]), percent(shares[name])] for name in ranked]
-    yield Table(["Parameter", "", "Share"], rows)
+    rows: list[list[Cell]] = [
+        [name, Bar(shares[name], faint=bool(doubt)), percent(shares[name])] for name in ranked
+    ]
+    yield Table(["Parameter", "", "A guess" if doubt else "Share"], rows)
 
 
 def _panel(seen: Evaluations, variable: Variable, best: Sequence[float]) -> Picture:
