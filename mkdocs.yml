@@ -37,6 +37,7 @@ nav:
   - index.md
   - Using it:
       - loop.md
+      - steering.md
       - spaces.md
       - parallel.md
       - constraints.md

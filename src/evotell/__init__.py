@@ -25,6 +25,7 @@ lazy from evotell.driver.fit import fit
 lazy from evotell.driver.fitted import Fit
 lazy from evotell.driver.minimize import maximize, minimize
 lazy from evotell.driver.optimizer import Optimizer
+lazy from evotell.driver.progress import Progress
 lazy from evotell.driver.result import Coalescence, Evidence, NoResult, Optimum, Result, Run
 lazy from evotell.driver.returns import Constrained, Equal, WithOutputs
 lazy from evotell.spaces.bits import Bits
@@ -95,6 +96,7 @@ __all__ = [
     "Params",
     "Permutations",
     "Portfolio",
+    "Progress",
     "QuasiNewton",
     "Reason",
     "Remember",

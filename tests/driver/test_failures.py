@@ -96,6 +96,6 @@ def test_stop_iteration_ends_the_run_and_is_no_failure(threads):
     with ThreadPoolExecutor(1) as executor:
         options = {"seed": 1, "executor": executor if threads else None}
         result = et.minimize(lambda _: next(values), BOX, **options)
-        assert (result.reason, result.evaluations, result.failures) == ("unfinished", 20, 0)
+        assert (result.reason, result.evaluations, result.failures) == ("stopped", 20, 0)
         with pytest.raises(StopIteration):
             et.minimize(lambda _: next(values), BOX, **options)

@@ -128,7 +128,6 @@ def test_a_point_may_be_a_dict(given):
         ("awkward", {"value": [0.5]}, "column 'x.value' is missing"),
         ("one variable", [({"x0": 0.5, "x1": 0.5}, 1)], "x1 is not one of"),
         ("one variable", {"x0": [0.5]}, "column 'value' is missing"),
-        ("one variable", {"x0": [0.5, 2], "value": [1, 1]}, r"known\[1\] is not in the space"),
         ("one variable", {"x0": [0.5], "value": [1, 1]}, "differ in length"),
         ("one variable", {(0.5,): 1}, "a column of values under each name"),
         ("one variable", [0.5], r"known\[0\]: it must be \(x, value\)"),

@@ -1,6 +1,8 @@
 """The job file: what to search, how, and by which command."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, ClassVar, Self
 
@@ -52,9 +54,18 @@ def _choice(value: object) -> object:
     raise ValueError(f"should be text, a finite number, true or false, got {value!r:.60}")
 
 
+def _point(guess: Point, info: ValidationInfo) -> Point:
+    if parameters := info.data.get("parameters"):
+        if unknown := sorted(guess.keys() - parameters.keys()):
+            raise ValueError(f"{unknown[0]:.100} is not a parameter")
+        _space(parameters).encode(guess)
+    return guess
+
+
 type Whole = Annotated[int, BeforeValidator(_whole)]
 type Text = Annotated[str, AfterValidator(_text)]
 type Choice = Annotated[object, PlainValidator(_choice)]
+type Guess = Annotated[dict[str, Choice], AfterValidator(_point)]
 
 
 class _Table(BaseModel):
@@ -117,12 +128,15 @@ class Settings(_Table):
     budget: Whole | None = Field(default=None, ge=1, le=10**15)
     target: float | None = None
     maximize: bool = False
-    guess: dict[str, Choice] | None = None
+    guess: Guess | None = None
+    guesses: list[Guess] = []
+    known: Text | None = Field(default=None, min_length=1)
     loss: Loss = "linear"
     f_scale: float = Field(default=1.0, gt=0)
     history: bool = False
     workers: Whole = Field(default=1, ge=1, le=MAX_WORKERS)
     timeout: float | None = Field(default=None, gt=0)
+    time_limit: float | None = Field(default=None, gt=0)
     reproducible: bool = False
     checkpoint: Text | None = Field(default=None, min_length=1)
 
@@ -155,15 +169,6 @@ class Settings(_Table):
     @classmethod
     def _may_be_a_kind(cls, strategy: object) -> object:
         return {"kind": strategy} if isinstance(strategy, str) else strategy
-
-    @field_validator("guess")
-    @classmethod
-    def _is_a_point(cls, guess: Point, info: ValidationInfo) -> Point:
-        if parameters := info.data.get("parameters"):
-            if unknown := sorted(guess.keys() - parameters.keys()):
-                raise ValueError(f"{unknown[0]:.100} is not a parameter")
-            _space(parameters).encode(guess)
-        return guess
 
 
 def _space(parameters: Mapping[str, Parameter]) -> Named:
@@ -201,17 +206,29 @@ def read_job(path: Path) -> Job:
     """
     settings = read_toml(path, Settings)
     space = _space(settings.parameters)
-    try:
-        optimizer = Optimizer(
-            space,
-            settings.strategy,
-            seed=settings.seed,
-            budget=settings.budget,
-            target=settings.target,
-            maximize=settings.maximize,
-            guess=settings.guess,
-            history=settings.history,
-        )
-    except (TypeError, ValueError) as error:
-        raise UsageError(f"{path}: strategy: {error}") from None
+    begin = partial(
+        Optimizer,
+        space,
+        settings.strategy,
+        seed=settings.seed,
+        budget=settings.budget,
+        target=settings.target,
+        maximize=settings.maximize,
+        guess=settings.guess,
+        guesses=settings.guesses,
+        history=settings.history,
+    )
+    with _mistakes_in(path, "strategy"):
+        optimizer = begin()
+    if settings.known:
+        with _mistakes_in(path, "known"):
+            optimizer = begin(known=path.parent / settings.known)
     return Job(path, settings, space, optimizer)
+
+
+@contextmanager
+def _mistakes_in(path: Path, key: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"{path}: {key}: {error}") from None

@@ -20,12 +20,14 @@ from evotell.driver import inbox, journal
 from evotell.driver.batch import Batch
 from evotell.driver.fitted import Fit
 from evotell.driver.loop.store import InUseError, Store, open_store, read_store
-from evotell.driver.optimizer import Optimizer
+from evotell.driver.optimizer import Optimizer, unwrap
 from evotell.driver.outcome import Outcome, parse
 from evotell.driver.result import NoResult, Result
 lazy from evotell.cli.command import Command
 lazy from evotell.cli.output import CommandError, answer
-lazy from evotell.driver.loop.solve import solve
+lazy from evotell.driver.loop.clock import Clock
+lazy from evotell.driver.loop.objective import Objective
+lazy from evotell.driver.loop.solve import drive
 
 # typer does not look into a `type` alias.
 JobFile = Annotated[Path, typer.Argument(metavar="JOB", help="The job's TOML file.")]
@@ -53,20 +55,14 @@ def run(
             "computes something else, the results in there are stale: delete it",
             err=True,
         )
+    program = Command(command, path.absolute().parent, settings.maximize)
+    sign = -1.0 if settings.maximize else 1.0
     try:
-        optimizer = solve(
-            Command(command, path.absolute().parent, settings.maximize),
-            job.space,
-            settings.strategy,
-            settings.maximize,
+        optimizer = drive(
+            job.optimizer,
+            Objective(program, sign, vectorized=False, seeded=True, misfit=job.misfit),
+            Clock.of(settings.time_limit),
             tuple(command),
-            misfit=job.misfit,
-            seeded=True,
-            seed=settings.seed,
-            budget=settings.budget,
-            target=settings.target,
-            guess=settings.guess,
-            history=settings.history,
             workers=settings.workers,
             timeout=settings.timeout,
             reproducible=settings.reproducible,
@@ -76,7 +72,9 @@ def run(
     except (CommandError, TimeoutError, ChildProcessError, BrokenExecutor, NoResult) as error:
         typer.echo(f"evotell: no evaluation succeeded: {error}", err=True)
         raise typer.Exit(1) from None
-    _print(_outcome(result))
+    # A job script reads `done` to learn whether to submit itself again.
+    out_of_time = unwrap(optimizer)[0].engine.ended is Reason.TIME
+    _print(_outcome(result) | ({"done": False} if out_of_time else {}))
     if result.reason is Reason.UNFINISHED:
         raise typer.Exit(130)
     if result.violation > 0:

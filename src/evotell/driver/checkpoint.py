@@ -5,18 +5,31 @@ import os
 import zipfile
 from pathlib import Path
 
+import numpy as np
+
 from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.driver.saved import Saved
 from evotell.driver.upgrades import UPGRADES, Remnant
+from evotell.spaces.cube import Cube
 
 FORMAT = 2
 _TREE, _BLOCK = "state.json", "arrays.bin"
+_SAMPLE = 4096  # numbers
 
 
 class CheckpointError(ValueError):
     """A file cannot be resumed from: it is damaged, too new, or from another space."""
+
+
+class OtherSpaceError(CheckpointError):
+    """A sound file is from another space."""
+
+    def __init__(self, message: str, sample: dict[str, list[object]] | None = None) -> None:
+        super().__init__(message)
+        self.sample: dict[str, list[object]] | None = sample
+        """Some of its results in the user's terms, if it has any."""
 
 
 def beside(path: Path, suffix: str) -> Path:
@@ -34,12 +47,14 @@ def write[X](path: Path, saved: Saved, space: Space[Domain, X]) -> None:
     """Replace a file in one step, so that a crash leaves the last good one."""
     tree, block = codec.encode(saved, [space.domain])
     header = {"format": FORMAT, "space": space.fingerprint(), "state": tree}
-    path = path.resolve()
+    if isinstance(space.domain, Cube):  # only its bounds can change
+        header["sample"] = _sample(saved, space)
+    path, text = path.resolve(), json.dumps(header, separators=(",", ":"), default=str)
     partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}.partial")
     try:
         with partial.open("xb") as file:
             with zipfile.ZipFile(file, "w") as archive:
-                archive.writestr(zipfile.ZipInfo(_TREE), json.dumps(header, separators=(",", ":")))
+                archive.writestr(zipfile.ZipInfo(_TREE), text)
                 archive.writestr(zipfile.ZipInfo(_BLOCK), block)
             file.flush()
             os.fsync(file.fileno())
@@ -48,6 +63,16 @@ def write[X](path: Path, saved: Saved, space: Space[Domain, X]) -> None:
         raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _sample[X](saved: Saved, space: Space[Domain, X]) -> dict[str, list[object]]:
+    """The best results, and as many of every rank, which keep their meaning in another space."""
+    results = saved.engine.results()
+    count = max(1, _SAMPLE // (2 + space.domain.width) // 2)
+    spread = np.linspace(0, len(results), count, endpoint=False, dtype=np.int64)
+    chosen = results[np.union1d(np.arange(count), spread)[: len(results)]]
+    columns = saved.table(space, chosen).items()
+    return {name: [*c.tolist()] if isinstance(c, np.ndarray) else c for name, c in columns}
 
 
 def read[X](path: Path, space: Space[Domain, X]) -> tuple[Saved, Space[Domain, X]]:
@@ -68,8 +93,9 @@ def read[X](path: Path, space: Space[Domain, X]) -> tuple[Saved, Space[Domain, X
     if version > FORMAT:
         raise CheckpointError(too_new(path, version))
     if (stored := space.as_stored(str(fingerprint), version)) is None:
-        raise CheckpointError(
-            f"{path} is from another space: {fingerprint!s:.300}, not {space.fingerprint():.300}"
+        raise OtherSpaceError(
+            f"{path} is from another space: {fingerprint!s:.300}, not {space.fingerprint():.300}",
+            header.get("sample"),
         )
     upgrades = [listed for number, listed in UPGRADES.items() if number >= version]
     try:

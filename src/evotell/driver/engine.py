@@ -52,6 +52,8 @@ class Engine[D: Domain]:
     steps: int = 0
     ended: Reason | None = None
     layout: Layout = attrs.field(factory=Layout)
+    horizon: int | None = None
+    """Without a budget: by how many evaluations the search expects the run to end."""
 
     def begin(self, guesses: Rows, readings: Readings | None) -> None:
         """Take in the known points, with the best's vectors, and prepare the first candidates."""
@@ -137,14 +139,25 @@ class Engine[D: Domain]:
         """Drop the search but for its report. A new one starts from the best points."""
         self.past, self.root, self.recheck = self.report(), None, None
         self.ledger.orphan()
-        found = [self.known, self.history.whole().told]
-        if self.tally.best_row is not None:
-            found.append(Population.single(self.tally.best_row, self.tally.best))
-        if self.past.agreement:
-            found.append(self.past.agreement.optima)
-        known = Population.join(*found).fittest(_BEST_POINTS)
+        known = self.results()[:_BEST_POINTS]
         self.known = known[np.sort(np.unique(known.rows, axis=0, return_index=True)[1])]
         self._settle()
+
+    def results(self) -> Population:
+        """The points that it still holds, the best first."""
+        tally, found = self.tally, [self.known, self.history.whole().told]
+        if self.past.agreement:
+            found.append(self.past.agreement.optima)
+        if tally.best_row is not None and not any(f.scores.ties(tally.best).any() for f in found):
+            found.append(Population.single(tally.best_row, tally.best))
+        return Population.join(*found).fittest()
+
+    def expect(self, left: int) -> None:
+        """Without a budget, have the search plan for so many more evaluations. It may get more."""
+        if self.budget is None:
+            self.horizon = self.tally.evaluations + left
+            if self.root:
+                self.root.replan(left)
 
     def set_limits(self, budget: int | None, target: Score | None) -> None:
         """Change the limits, and judge the run anew if it ended at one."""
@@ -230,6 +243,8 @@ class Engine[D: Domain]:
     def _propose(self) -> bool:
         if self.root is None and (self.ledger.pending or self.ledger.waiting):
             return False
+        if self.horizon and self.tally.evaluations >= self.horizon:
+            self.expect(self.horizon)
         if self.root is None or (self._stopped() and (not self.tally.varied or self._seeking())):
             self.root = self._start()
         proposal = _ask_quietly(
@@ -243,7 +258,8 @@ class Engine[D: Domain]:
         return True
 
     def _start(self) -> Child:
-        left = None if self.budget is None else self.budget - self.tally.evaluations
+        end = self.budget or self.horizon
+        left = None if end is None else end - self.tally.evaluations
         known = self.known[: 0 if self.root else None]
         plan = self._plan()
         setup = Setup(plan.first_size(self.domain), known[~known.scores.failed], left)

@@ -8,7 +8,7 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver.fitted import Fit
-from evotell.driver.minimize import Options
+from evotell.driver.options import Options
 from evotell.driver.returns import Loss, Misfit, Value
 lazy from evotell.driver.loop.solve import solve
 

@@ -134,13 +134,10 @@ class History:
     def columns[X](self, space: Space[Domain, X], sign: float) -> dict[str, Column]:
         """The record as a table. A failure's value and violation are NaN."""
         whole = self.whole()
-        scores = whole.told.scores
         table: dict[str, Column] = dict(zip(COUNTERS, whole.starts.T, strict=True))
-        table["value"] = np.where(scores.failed, np.nan, sign * scores.values)
-        table["violation"] = np.where(scores.failed, np.nan, scores.violations)
+        table |= score_columns(whole.told.scores, sign)
         table |= zip(self.names, whole.outputs.T, strict=False)
-        variables = space.columns(whole.told.rows)
-        return table | {f"x.{n}" if n in table else n: column for n, column in variables.items()}
+        return with_variables(table, space, whole.told.rows)
 
     @property
     def _capacity(self) -> int:
@@ -190,6 +187,21 @@ class History:
         while not self.keep and len(kept) > self._capacity // 2:
             kept = kept[np.arange(len(kept))[::-2][::-1]]
         return kept
+
+
+def score_columns(scores: Scores, sign: float) -> dict[str, Column]:
+    """The columns `value` and `violation`."""
+    return {
+        "value": np.where(scores.failed, np.nan, sign * scores.values),
+        "violation": np.where(scores.failed, np.nan, scores.violations),
+    }
+
+
+def with_variables[X](
+    table: dict[str, Column], space: Space[Domain, X], rows: Rows
+) -> dict[str, Column]:
+    """A table with the columns of some points, renamed where it has such a name already."""
+    return table | {f"x.{n}" if n in table else n: c for n, c in space.columns(rows).items()}
 
 
 def _joined(parts: tuple[Rows, ...]) -> Rows:

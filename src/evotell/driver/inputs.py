@@ -151,6 +151,26 @@ def as_ids(candidates: object, run: int) -> Sequence[int]:
     return [as_id(candidates, run)]
 
 
+def as_guesses[X](
+    guess: Given[X] | None, guesses: Iterable[Given[X]], space: Space[Domain, X]
+) -> Rows:
+    """The rows of the points to evaluate first."""
+    if isinstance(guesses, Mapping | str) or not isinstance(guesses, Iterable):
+        raise TypeError(f"guesses must be a list of points, got {guesses!r:.80}")
+    named = {} if guess is None else {"guess": guess}
+    named |= {f"guesses[{index}]": x for index, x in enumerate(guesses)}
+    rows = [as_row(name, x, space) for name, x in named.items()]
+    return np.array(rows) if rows else space.domain.nobody().rows
+
+
+def as_seconds(name: str, value: object) -> float | None:
+    """A length of time, or None."""
+    seconds = None if value is None else as_float(name, value)
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise ValueError(f"{name} must be a positive number of seconds, got {seconds}")
+    return seconds
+
+
 def as_row[X](name: str, x: Given[X], space: Space[Domain, X]) -> Rows:
     """The row of a point that the user supplies."""
     try:

@@ -1,8 +1,11 @@
 """Earlier results, as users hand them in."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import chain
+from os import PathLike
 from typing import Protocol, cast, runtime_checkable
 
 from evotell.core.domain import Domain
@@ -11,7 +14,9 @@ from evotell.core.space import Space
 from evotell.driver.inputs import Given, as_row, as_score, as_vector
 from evotell.driver.outcome import is_vector, parse
 from evotell.driver.readings import Readings
+from evotell.driver.result import Result
 from evotell.driver.returns import Misfit, Residuals, Value, Violation
+lazy from evotell.driver import earlier
 
 
 @runtime_checkable
@@ -29,19 +34,27 @@ type Table = Frame | Mapping[str, Iterable[object]]
 type Known[X] = (
     Iterable[tuple[Given[X], Value] | tuple[Given[X], Value, Violation] | Mapping[str, object]]
     | Table
+    | Result[object]
+    | str
+    | PathLike[str]
 )
-"""Earlier results: as (x, value) or (x, value, violation), or as a history or its rows."""
+"""Earlier results: as (x, value), (x, value, violation) or rows of a history, or a whole run."""
+
+_WHOLE_RUN = (Frame, Mapping, Result, str, PathLike)
 
 
 def as_population[X](
     known: Known[X], space: Space[Domain, X], sign: float
 ) -> tuple[Population, Readings | None]:
-    """Earlier results, the best first, and the vectors of the best."""
+    """Earlier results, the best first, and the vectors of the best.
+
+    A whole run may have had other bounds, so its points outside the space are left out.
+    """
     best, best_readings = FAILED, None
     members = [space.domain.nobody()]
     variables = cache(lambda: list(space.columns(members[0].rows)))
-    entries = as_records("known", known) if isinstance(known, Frame | Mapping) else known
-    for index, entry in enumerate(entries):
+    outside: list[ValueError] = []
+    for index, entry in enumerate(_entries(known, space)):
         name = f"known[{index}]"
         try:
             x, value, violation = (
@@ -51,9 +64,20 @@ def as_population[X](
             score = as_score(number, total, sign)
         except (TypeError, ValueError) as error:
             raise type(error)(f"{name}: {error}") from None
-        members.append(Population.single(as_row(name, cast("Given[X]", x), space), score))
-        if score < best:
-            best, best_readings = score, readings
+        try:
+            members.append(Population.single(as_row(name, cast("Given[X]", x), space), score))
+        except ValueError as error:
+            if not isinstance(known, _WHOLE_RUN):
+                raise
+            outside.append(error)
+        else:
+            if score < best:
+                best, best_readings = score, readings
+    if outside:
+        logging.getLogger("evotell").warning(
+            "%s of the %s known points are left out. The first: %s",
+            *(f"{len(outside):,}", f"{len(outside) + len(members) - 1:,}", outside[0]),
+        )
     return Population.join(*members).fittest(), best_readings
 
 
@@ -66,7 +90,7 @@ def with_residuals[X](known: Known[X], misfit: Misfit) -> Known[X]:
                 return x, Residuals(as_vector("known residuals", value), misfit), *rest
         return entry
 
-    return known if isinstance(known, Frame | Mapping) else cast("Known[X]", map(marked, known))
+    return known if isinstance(known, _WHOLE_RUN) else cast("Known[X]", map(marked, known))
 
 
 def as_records(name: str, table: Table) -> Iterator[Mapping[str, object]]:
@@ -80,6 +104,15 @@ def as_records(name: str, table: Table) -> Iterator[Mapping[str, object]]:
     if len(set(lengths.values())) > 1:
         raise ValueError(f"the columns of {name} differ in length: {lengths}")
     return (dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
+
+
+def _entries[X](known: Known[X], space: Space[Domain, X]) -> Iterable[object]:
+    if isinstance(known, Result):
+        history, best = earlier.of_result(known)
+        return chain(as_records("known", history), best)
+    if isinstance(known, str | PathLike):
+        known = earlier.of_file(known, space)
+    return as_records("known", known) if isinstance(known, Frame | Mapping) else known
 
 
 def _triple(entry: object) -> tuple[object, object, object]:

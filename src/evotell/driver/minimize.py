@@ -1,16 +1,7 @@
 """The loop, for those who do not need their own."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from os import PathLike
-from typing import (
-    Literal,
-    Required,
-    TypedDict,
-    Unpack,
-    cast,
-    overload,
-)
-lazy from concurrent.futures import Executor
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, Unpack, cast, overload
 
 import numpy as np
 
@@ -18,31 +9,10 @@ from evotell.core.arrays import Matrix, Vector
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
-from evotell.driver.history import Keep
-from evotell.driver.known import Known
-from evotell.driver.loop.constraints import Rules
+from evotell.driver.options import Options
 from evotell.driver.result import Result
 from evotell.driver.returns import Value
 lazy from evotell.driver.loop.solve import solve
-
-
-class Options[X](TypedDict, total=False):
-    """The keywords of `minimize` and `maximize`."""
-
-    seed: Required[int | np.random.SeedSequence]
-    budget: int | None
-    target: float | None
-    guess: X | Mapping[str, object] | None
-    known: Known[X]
-    history: Keep
-    constraints: Rules[X]
-    executor: Executor | None
-    workers: int | None
-    timeout: float | None
-    reproducible: bool
-    ahead: int | None
-    checkpoint: str | PathLike[str] | None
-    progress: bool
 
 
 @overload
@@ -98,7 +68,8 @@ def minimize[D: Domain, X](
 
     An exception in `f` is a failure, and `Result.errors` keeps its message. One that shows a bug,
     such as a NameError, rules out `agreed`. Ctrl-C, or StopIteration from `f`, returns the best so
-    far. `seed`, `budget`, `target`, `guess`, `known` and `history` are as in `Optimizer`.
+    far. `seed`, `budget`, `target`, `guess`, `guesses`, `known` and `history` are as in
+    `Optimizer`.
 
     Args:
         f: Takes a point, and returns a number, a `Constrained` or a `WithOutputs`.
@@ -122,6 +93,10 @@ def minimize[D: Domain, X](
             The result then depends on this number, but still not on the workers or their timing.
         checkpoint: A file that keeps every result. If it exists, the run goes on from it.
         progress: Whether to show a bar, where standard error is a terminal.
+        callback: Takes a `Progress` after each batch of results, in this process. It ends the run
+            by returning True.
+        time_limit: The seconds that this call may take. Without a budget, and unless the run is
+            `reproducible`, the search plans by the time that is left.
 
     Raises:
         Exception: The first that `f` raised, if its first evaluations all fail.

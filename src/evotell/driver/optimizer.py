@@ -13,7 +13,7 @@ import numpy as np
 from evotell.controllers.auto import Auto
 from evotell.core import codec
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED, Scores
+from evotell.core.ordering import FAILED, Population, Scores
 from evotell.core.space import Space
 from evotell.core.strategy import Part, Strategy
 from evotell.core.stream import Stream
@@ -64,8 +64,10 @@ class Optimizer[X]:
         target: A value at which the run ends, once a feasible point is at least as good.
         maximize: Whether higher values are better.
         guess: A point to evaluate first, and to start from.
-        known: Earlier results to start from, as (x, value), (x, value, violation) or a table such
-            as a history. They are not evaluated again and cost no budget, and one can be the best.
+        guesses: Several of those. The search starts from the best.
+        known: Earlier results to start from: as (x, value) or (x, value, violation), or a whole run
+            as a result, a table, a checkpoint or a CSV file. They are not evaluated again and cost
+            no budget, and one can be the best.
         history: Whether `result().history` lists every evaluation, or every improvement. By
             default it has the improvements and the latest evaluations, in bounded memory.
 
@@ -84,6 +86,7 @@ class Optimizer[X]:
         target: float | None = None,
         maximize: bool = False,
         guess: inputs.Given[X] | None = None,
+        guesses: Iterable[inputs.Given[X]] = (),
         known: Known[X] = (),
         history: Keep = False,
     ) -> None:
@@ -105,8 +108,7 @@ class Optimizer[X]:
             history=History(space.domain, history, FAILED),
             noisy=recipe.noisy,
         )
-        guesses = earlier.rows[:0] if guess is None else inputs.as_row("guess", guess, space)[None]
-        engine.begin(guesses, readings)
+        engine.begin(inputs.as_guesses(guess, guesses, space), readings)
         identity = engine.stream.address + f"{space.fingerprint()} {recipe!r}".encode()
         run = int.from_bytes(blake2b(identity, digest_size=6).digest())
         self._attach(space, Saved(engine, sign, run, checkpoint.FORMAT))
@@ -265,6 +267,29 @@ class Optimizer[X]:
         else:
             given, misfit = self._either(values, residuals)
             self._tell(ids, parse_each(len(ids), given, violation, outputs, misfit))
+
+    def add(
+        self,
+        x: inputs.Given[X],
+        value: Value | None = None,
+        /,
+        *,
+        violation: Violation | None = None,
+        outputs: Mapping[str, OneNumber] | None = None,
+        residuals: Numbers | None = None,
+    ) -> None:
+        """Take a result from elsewhere, at any time, in the forms of `tell`. It costs no budget.
+
+        Raises:
+            TypeError: If a value is not a number.
+            ValueError: If the point is not in the space, or `tell` would refuse the result.
+        """
+        given, misfit = self._either(value, residuals)
+        number, total, _, readings = parse(given, violation, outputs, misfit)
+        score = inputs.as_score(number, total, self._sign)
+        scored = Population.single(inputs.as_row("x", x, self._space), score)
+        with self._lock:
+            self._engine.learn(scored, readings and self._engine.layout.admit(readings)[1])
 
     def _either(self, values: object, residuals: object) -> tuple[object, Misfit | None]:
         if residuals is None:

@@ -8,10 +8,12 @@ import numpy as np
 from evotell.core.arrays import Floats, Rows
 from evotell.core.domain import Domain
 from evotell.core.ordering import Population, Score
+from evotell.core.space import Column, Space
 from evotell.core.state import state
 from evotell.driver import inputs
 from evotell.driver.engine import Engine
 from evotell.driver.failure import Failure
+from evotell.driver.history import score_columns, with_variables
 from evotell.driver.outcome import Outcome, failed
 
 
@@ -37,6 +39,10 @@ class Saved:
     def open_rows(self) -> dict[int, bytes]:
         """The rows of the candidates that are out."""
         return {identity: row.tobytes() for identity, row in self.engine.ledger.open()}
+
+    def table[X](self, space: Space[Domain, X], results: Population) -> dict[str, Column]:
+        """Some results in the user's terms, under the names that a history has."""
+        return with_variables(score_columns(results.scores, self.sign), space, results.rows)
 
     def tell(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
         """Take the outcomes of candidates that are out."""

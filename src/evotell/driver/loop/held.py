@@ -41,6 +41,10 @@ class HeldResults[X]:
         if self.held:
             self.tell(list(self.held))
 
+    def expect(self, left: int) -> None:
+        """Have a search with no budget plan for so many more evaluations."""
+        self.saved.engine.expect(left)
+
     def finish(self) -> None:
         """Write the checkpoint for the last time, where there is one."""
 

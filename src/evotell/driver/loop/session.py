@@ -1,18 +1,21 @@
 """One call of `minimize`: its held results, and those who watch them."""
 
-import time
+import math
 from collections.abc import Sequence
 
 from evotell.core.arrays import Floats
+from evotell.core.reason import Reason
 from evotell.driver.batch import Batch
+from evotell.driver.loop.clock import Clock
 from evotell.driver.loop.constraints import Constraints, joined
 from evotell.driver.loop.first_failures import FirstFailures
 from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.interrupts import Shield
 from evotell.driver.loop.objective import Objective
+from evotell.driver.loop.watcher import Watcher
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome
-lazy from evotell.driver.loop.progress import Bar
+lazy from evotell.driver.loop.bar import Bar
 
 TICK = 0.1
 """The seconds between looks at the progress bar, the checkpoint and the timeouts."""
@@ -21,7 +24,11 @@ _QUIET = 0.5
 
 
 class StoppedError(Exception):
-    """The function raised StopIteration."""
+    """The function, the callback or the clock ends this call, though the run could go on."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason: Reason = reason
 
 
 class Session[X]:
@@ -34,6 +41,9 @@ class Session[X]:
         constraints: Constraints[X] | None = None,
         *,
         progress: bool = False,
+        watcher: Watcher[X] | None = None,
+        clock: Clock | None = None,
+        paced: bool = False,
     ) -> None:
         self.results: HeldResults[X] = results
         self.optimizer: Optimizer[X] = results.optimizer
@@ -48,9 +58,14 @@ class Session[X]:
         """Whether anyone needs to hear of each success. If not, it can go straight to `held`."""
         self._passed: dict[int, Outcome] = {}
         """What the constraints gave for the candidates that are being evaluated."""
-        self._progress = progress
+        self.clock: Clock = clock or Clock()
+        self._timed = self.clock.limit < math.inf
+        self._paced = paced and self._timed and self.optimizer.settings.budget is None
+        """Whether the search plans by the time that is left."""
+        self._progress, self._watcher = progress, watcher
         self._bar: Bar | None = None
-        self._began = self._ticked = time.monotonic()
+        self._ticked = self.clock.seconds
+        self._inherited = self._results_in()
 
     def ask(self, n: int | None = None) -> Batch[X]:
         """Candidates, as `Optimizer.ask` gives them."""
@@ -61,6 +76,8 @@ class Session[X]:
         """Tell the results that are held for some candidates."""
         with self.shield:
             self.results.tell(ids)
+        if self._watcher and ids:
+            self._report(self._watcher)
 
     def tell_whole(self, batch: Batch[X], values: Floats) -> bool:
         """Tell a whole array of values at once, unless someone needs them one by one."""
@@ -68,8 +85,14 @@ class Session[X]:
             return False
         with self.shield:
             self.optimizer.tell(batch, values)
-        self.tick()
+        if self._watcher:
+            self._report(self._watcher)
+        self.pause()
         return True
+
+    def _report(self, watcher: Watcher[X]) -> None:
+        if watcher.objects(self.optimizer, self.clock.seconds):
+            raise StoppedError(Reason.STOPPED)
 
     def screen(self, batch: Batch[X]) -> Sequence[int]:
         """The places of the candidates that need evaluating. The others have their results."""
@@ -101,7 +124,7 @@ class Session[X]:
         """
         for _, _, failure, _ in outcomes:
             if failure and isinstance(failure.error, StopIteration):
-                raise StoppedError("the function raised StopIteration") from failure.error
+                raise StoppedError(Reason.STOPPED) from failure.error
         if self._passed:
             pairs = zip(ids, outcomes, strict=True)
             outcomes = [joined(self._passed.pop(i, None), outcome) for i, outcome in pairs]
@@ -110,7 +133,8 @@ class Session[X]:
             for outcome in outcomes:
                 self.first_failures.observe(outcome)
                 if self.first_failures.passed:
-                    self.watched = self.results.durable or self._progress or bool(self.constraints)
+                    self.watched = self.results.durable or self._progress or self._timed
+                    self.watched |= bool(self.constraints)
                     break
         if self._bar:
             for _, _, failure, _ in outcomes:
@@ -123,10 +147,14 @@ class Session[X]:
         return self.goal is not None and self.objective.sign * value <= self.goal and violation <= 0
 
     def pause(self) -> None:
-        """Between evaluations that run here: stop if they all fail, and do what is due."""
+        """Between evaluations that run here: do what is due, and stop if all fail or time is up."""
         if self.first_failures.failures and self.first_failures.overdue:
             self.judge()
         self.tick()
+        if self._timed:
+            self.clock.lap()
+            if self.clock.closing:
+                raise StoppedError(Reason.TIME)
 
     def judge(self) -> None:
         """Raise the function's first error if it has never worked, and unsave its failures."""
@@ -135,18 +163,27 @@ class Session[X]:
             raise error
 
     def tick(self) -> None:
-        """Redraw the bar and write the checkpoint, if it is time."""
-        now = time.monotonic()
+        """Now and then: look at the clock, write the checkpoint and redraw the bar."""
+        now = self.clock.seconds
         if now - self._ticked < TICK:
             return
         self._ticked = now
+        if self._timed and (results := self._results_in()) > self._inherited:
+            if now > self.clock.limit:
+                raise StoppedError(Reason.TIME)
+            if self._paced and (left := self.clock.forecast(results)):
+                with self.shield:
+                    self.results.expect(left)
         if not self.first_failures.failures:
             with self.shield:
                 self.results.save_if_due()
-        if self._progress and not self._bar and now - self._began > _QUIET:
+        if self._progress and not self._bar and now > _QUIET:
             self._bar = Bar(self.optimizer.settings.budget, self.optimizer.evaluations)
         if self._bar:
             self._bar.draw(self.optimizer, len(self.held))
+
+    def _results_in(self) -> int:
+        return self.optimizer.evaluations + len(self.held)
 
     def close(self) -> None:
         """Leave the last state on the screen."""

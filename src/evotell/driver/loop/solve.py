@@ -1,14 +1,14 @@
 """A whole run, from the user's settings to the result."""
 
 import logging
-import math
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
@@ -19,14 +19,18 @@ from evotell.driver import inputs
 from evotell.driver.history import Keep
 from evotell.driver.known import Known, with_residuals
 from evotell.driver.loop import schedules
+from evotell.driver.loop.clock import Clock
 from evotell.driver.loop.constraints import Constraints, Rules
 from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.objective import Objective
 from evotell.driver.loop.session import Session, StoppedError
 from evotell.driver.loop.store import open_store
 from evotell.driver.loop.terms import Terms
+from evotell.driver.loop.watcher import Watcher
 from evotell.driver.loop.workers import start_workers
 from evotell.driver.optimizer import Optimizer
+from evotell.driver.options import LoopOptions
+from evotell.driver.progress import Callback
 from evotell.driver.result import NoResult
 from evotell.driver.returns import Misfit
 
@@ -36,7 +40,6 @@ def solve[D: Domain, X](
     space: Space[D, X],
     strategy: Strategy[D] | None,
     maximize: bool,
-    command: tuple[str, ...] | None = None,
     /,
     *,
     misfit: Misfit | None = None,
@@ -44,20 +47,16 @@ def solve[D: Domain, X](
     budget: int | None = None,
     target: float | None = None,
     guess: inputs.Given[X] | None = None,
+    guesses: Iterable[inputs.Given[X]] = (),
     known: Known[X] = (),
     history: Keep = False,
-    constraints: Rules[X] = (),
+    time_limit: float | None = None,
     vectorized: bool = False,
     seeded: bool = False,
-    executor: Executor | None = None,
-    workers: int | None = None,
-    timeout: float | None = None,
-    reproducible: bool = False,
-    ahead: int | None = None,
-    checkpoint: str | PathLike[str] | None = None,
-    progress: bool = True,
+    **options: Unpack[LoopOptions[X]],
 ) -> Optimizer[X]:
-    """Check the settings, and run to a result. `minimize` and `Terms` say what they mean."""
+    """Check the settings, and run to a result. `minimize` says what they mean."""
+    clock = Clock.of(time_limit)
     optimizer = Optimizer(
         space,
         strategy,
@@ -66,17 +65,40 @@ def solve[D: Domain, X](
         target=target,
         maximize=maximize,
         guess=guess,
+        guesses=guesses,
         known=with_residuals(known, misfit) if misfit else known,
         history=history,
     )
-    if not callable(f):
-        raise TypeError(f"f must be a function, got {f!r:.80}")
     objective = Objective(f, -1.0 if maximize else 1.0, vectorized, seeded, misfit)
+    return drive(optimizer, objective, clock, **options)
+
+
+def drive[X](
+    optimizer: Optimizer[X],
+    objective: Objective,
+    clock: Clock,
+    command: tuple[str, ...] | None = None,
+    /,
+    *,
+    constraints: Rules[X] = (),
+    executor: Executor | None = None,
+    workers: int | None = None,
+    timeout: float | None = None,
+    reproducible: bool = False,
+    ahead: int | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    progress: bool = True,
+    callback: Callback[X] | None = None,
+) -> Optimizer[X]:
+    """Run a new optimizer to its end, or else the one that the checkpoint holds."""
+    vectorized, misfit = objective.vectorized, objective.misfit
+    if not callable(objective.f):
+        raise TypeError(f"f must be a function, got {objective.f!r:.80}")
     rules = Constraints.of(constraints, objective.sign)
     if workers is not None:
         workers = inputs.as_int("workers", workers, 1)
-    if timeout is not None and not 0 < (timeout := inputs.as_float("timeout", timeout)) < math.inf:
-        raise ValueError(f"timeout must be a positive number of seconds, got {timeout}")
+    timeout = inputs.as_seconds("timeout", timeout)
+    watcher = None if callback is None else Watcher(callback)
     if ahead is not None:
         ahead = inputs.as_int("ahead", ahead, 1)
         if vectorized or not reproducible:
@@ -91,7 +113,16 @@ def solve[D: Domain, X](
             )
             results = stack.enter_context(store)
         shown = progress and sys.stderr is not None and sys.stderr.isatty()
-        session = stack.enter_context(closing(Session(results, objective, rules, progress=shown)))
+        session = Session(
+            results,
+            objective,
+            rules,
+            progress=shown,
+            watcher=watcher,
+            clock=clock,
+            paced=not reproducible,
+        )
+        stack.enter_context(closing(session))
         stack.enter_context(session.shield.installed())
         try:
             if here:
@@ -118,17 +149,21 @@ def solve[D: Domain, X](
 def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) -> Optimizer[X]:
     """A run that was cut short. If it has no result, the cause is raised."""
     results = session.results
+    if isinstance(cause, StoppedError) and not cause.__cause__:
+        session.judge()
     if not keep_order:
         results.tell_held()
     results.finish()
     # Results that are in before their turn count here, but a resumed run must tell them in turn.
     results.tell_held()
+    if isinstance(cause, StoppedError):
+        results.saved.engine.ended = results.saved.engine.ended or cause.reason
     try:
         session.optimizer.result()
-    except NoResult:
-        if isinstance(cause, StoppedError) and cause.__cause__:
-            raise cause.__cause__ from None
+    except NoResult as error:
+        if isinstance(cause, StoppedError):
+            raise cause.__cause__ or error from None
         raise cause from cause.__cause__
     if isinstance(cause, BrokenExecutor):
-        warnings.warn(f"the run is unfinished, since {cause}", RuntimeWarning, stacklevel=5)
+        warnings.warn(f"the run is unfinished, since {cause}", RuntimeWarning, stacklevel=6)
     return session.optimizer

@@ -79,6 +79,11 @@ class Store[X](HeldResults[X]):
             del self._rows[identity]
         self._write(str(journal.Tell(ids)))
 
+    def expect(self, left: int) -> None:
+        """Change the plan. No line of the journal says so, and the state is due to be written."""
+        super().expect(left)
+        self._due = 0.0
+
     def save(self) -> None:
         """Write the whole state, and start a new journal with the results that it lacks."""
         began, posted = time.monotonic(), self._receive()

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from functools import partial
 
+from evotell.core.reason import Reason
 from evotell.driver.batch import Batch
 from evotell.driver.loop.objective import Job
 from evotell.driver.loop.pools import Borrowed, Pool, workers_of
-from evotell.driver.loop.session import TICK, Session
+from evotell.driver.loop.session import TICK, Session, StoppedError
 lazy from evotell.driver.loop.dask import TimedOnDask
 lazy from evotell.driver.loop.processes import BorrowedProcesses, Processes, initializer_of
 
@@ -21,13 +22,13 @@ class Workers[X]:
     ) -> None:
         self._session, self._pool, self._spare = session, pool, spare
         self._queue: deque[Job] = deque()
-        self.running: dict[Job, None] = {}
-        """In the order in which they started."""
+        self.running: dict[Job, float] = {}
+        """When each started, the first first."""
 
     @property
     def free(self) -> int:
         """How many workers have nothing to do."""
-        if self._session.first_failures.overdue:
+        if self._session.first_failures.overdue or self._session.clock.closing:
             return 0
         return max(0, self._pool.size - len(self.running) - len(self._queue))
 
@@ -49,6 +50,8 @@ class Workers[X]:
             # Crashes come back sooner than results, so judge only once all are back.
             if session.first_failures.overdue and not self.running:
                 session.judge()
+            if session.clock.closing and not self.running:
+                raise StoppedError(Reason.TIME)
             try:
                 finished = self._pool.collect(TICK)
             except BrokenExecutor:
@@ -60,7 +63,7 @@ class Workers[X]:
                 self.running.clear()
                 return
             for job, outcomes in finished:
-                del self.running[job]
+                session.clock.observe(session.clock.seconds - self.running.pop(job))
                 session.record(job.ids, outcomes)
             session.tick()
             if finished or self.free > free:
@@ -71,10 +74,11 @@ class Workers[X]:
         self._pool.close()
 
     def _start(self) -> None:
+        session = self._session
         while self._queue and len(self.running) < self._pool.size:
-            if self._session.optimizer.done or self._session.first_failures.overdue:
+            if session.optimizer.done or session.first_failures.overdue or session.clock.closing:
                 return
-            self.running[job := self._queue.popleft()] = None
+            self.running[job := self._queue.popleft()] = session.clock.seconds
             self._pool.submit(job)
 
 

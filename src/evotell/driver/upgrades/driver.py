@@ -17,7 +17,7 @@ def _engine(fields: Fields) -> None:
         else:
             history.keep, history.best = True, FAILED
             history.latest.extend(blocks)
-    fields.update(history=history, past=Report(), layout=Layout())
+    fields.update(history=history, past=Report(), layout=Layout(), horizon=None)
 
 
 FROM_1: dict[str, Upgrade] = {

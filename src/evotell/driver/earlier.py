@@ -1,0 +1,45 @@
+"""An earlier run as a table in the user's terms, from its result, its checkpoint or a CSV file."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from evotell.core.domain import Domain
+from evotell.core.space import Space
+from evotell.driver import checkpoint
+from evotell.driver.recovery import recover
+from evotell.driver.result import Result
+lazy from evotell.driver.spreadsheet import read_csv
+
+type Columns = Mapping[str, Iterable[object]]
+type Best = tuple[object, float, float]
+"""A point, its value and its violation."""
+
+_TEXT = (".csv", ".tsv", ".txt")
+
+
+def of_result(result: Result[object]) -> tuple[Columns, list[Best]]:
+    """Its history, and its best point if that is missing there, as one that it was given is."""
+    if result.f in np.asarray(result.history["value"]):
+        return result.history, []
+    # After a change of bounds the model's class is another one.
+    x = dict(result.x) if isinstance(result.x, BaseModel) else result.x
+    return result.history, [(x, result.f, result.violation)]
+
+
+def of_file[X](name: str | PathLike[str], space: Space[Domain, X]) -> Columns:
+    """The results in a CSV file or a checkpoint. Of another space's, that keeps only a sample."""
+    path = Path(name)
+    if path.suffix.lower() in _TEXT:
+        return read_csv(path, space.columns(space.domain.nobody().rows))
+    try:
+        saved, stored, held = recover(path, space)
+    except checkpoint.OtherSpaceError as error:
+        if error.sample is None:
+            raise
+        return error.sample
+    saved.tell(list(held), list(held.values()))
+    return saved.table(stored, saved.engine.results())
