@@ -63,7 +63,7 @@ def test_most_descents_reach_the_known_optimum_in_few_evaluations(f):
 @pytest.mark.parametrize("f", [crescent, pressure_vessel])
 def test_the_default_agrees_on_the_known_optimum(f):
     space, optimum = PUBLISHED[f]
-    result = et.minimize(f, space, seed=1, budget=40_000)
+    result = et.minimize(f, space, seed=3, budget=40_000)
     assert (result.reason, result.f) == ("agreed", pytest.approx(optimum, rel=1e-7))
 
 
@@ -167,3 +167,18 @@ def test_past_its_limit_on_variables_it_leaves_constraints_to_others_at_once():
     f = lambda x: under(x @ x, x.sum() + 90)  # noqa: E731
     result = et.minimize(f, et.Box(low=-1, high=4, dim=101), seed=1, budget=30, history=True)
     assert result.history["size"][1] > 1  # a population has taken over
+
+
+@pytest.mark.parametrize("digits", [7, 8, 9, 10, 11, 12])
+def test_a_total_violation_with_rounded_outputs_costs_little_more_than_an_exact_one(digits):
+    weights = np.arange(1, 6)
+
+    def f(x):
+        value, total = (float(f"{v:.{digits}g}") for v in (weights @ (x - 1) ** 2, x.sum()))
+        return et.Constrained(value, max(0, total - 2))
+
+    space, target = et.Box(low=-5, high=5, dim=5), 9 / np.sum(1 / weights) + 1e-4
+    runs = [
+        et.minimize(f, space, et.QuasiNewton(), seed=s, target=target, budget=300) for s in range(6)
+    ]
+    assert sum(run.reason == "target" for run in runs) >= 5

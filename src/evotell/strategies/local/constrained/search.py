@@ -25,7 +25,7 @@ _MARGIN = 3e-6  # inside the cuts, so that rounding breaks no straight constrain
 _BEYOND = 0.2  # a doubted cut
 _STALE = 10  # from a cut's anchor
 
-_ROUGH = 0.01  # a share of the changes along the axes
+_SHARP, _ROUGH, _USELESS = 1e-4, 0.01, 0.15  # shares of the changes along the axes
 _TRUSTED = 0.3  # a share of the expected gain
 _HOPELESS = 0.003  # a share of the rival's lead
 
@@ -68,7 +68,7 @@ class ConstrainedSearch(LocalSearch[None]):
     def ask(self, stream: Stream, /) -> Proposal[None]:
         """The trial, a point beside it along each axis, and at first one that tests the slopes."""
         offsets = self._offsets()
-        moves = [0 * offsets, np.diag(offsets), *([] if self.trials else [2 * offsets])]
+        moves = [0 * offsets, np.diag(offsets), *([] if self.trials else [_mix(len(offsets)) * offsets])]
         reals = self.trial + np.vstack(moves)
         rows = np.tile(self.point, (len(reals), 1))
         rows[:, self.reals] = reals
@@ -80,8 +80,9 @@ class ConstrainedSearch(LocalSearch[None]):
         scores, width = scored.scores, len(self.trial)
         score = scores.at(0)
         results = scores.violations if score.violation else scores.values
-        blurred = _rough(scores.values) or _rough(scores.violations) or not np.ptp(results)
-        rough = not self.trials and blurred
+        blur = 0 if self.trials else max(_blur(scores.values), _blur(scores.violations))
+        bearable = _ROUGH if self.grain < _GRAINS[-1] else _USELESS
+        rough = blur > bearable or not (self.trials or np.ptp(results))
         if rough and self.grain < _GRAINS[-1]:
             self.grain = next(grain for grain in _GRAINS if grain > self.grain)
             return
@@ -89,7 +90,9 @@ class ConstrainedSearch(LocalSearch[None]):
         if rough or self.trials > 200 + 20 * width:
             self.reason: Reason | None = Reason.STAGNATED
             return
-        slopes = (results[1 : 1 + width] - results[0]) / self._offsets()
+        slopes = (results[1 : 1 + width] - results[0]) / (offsets := self._offsets())
+        # Later differences are shorter, and a blur that does no harm here would drown them.
+        self.grain = max(self.grain, min(abs(offsets.item(0)) * blur / _SHARP, _GRAINS[0]))
         self.cuts = self.cuts.true_of(self.trial, score.violation, _MARGIN * self.length)
         with one_core(6 * width**3):
             self.reason = self._advance(scored.rows[0], score, slopes)
@@ -176,7 +179,13 @@ class ConstrainedSearch(LocalSearch[None]):
         return bowl.lowest(point, cuts.normals, wider) or step
 
 
-def _rough(results: Floats) -> bool:
-    """Whether the last result, of twice all the moves at once, belies the slopes of the others."""
-    *along, test = results[1:] - results[0]
-    return bool(abs(test / 2 - sum(along)) > _ROUGH * math.hypot(*along))
+def _mix(width: int) -> Floats:
+    """Factors on the moves. With whole ones, errors of rounding would often cancel."""
+    return np.sqrt(np.linspace(2, 5, width))
+
+
+def _blur(results: Floats) -> float:
+    """By what share the last result, of all the moves at once, belies the slopes of the others."""
+    along, test = results[1:-1] - results[0], results[-1] - results[0]
+    blur = abs(test - along @ _mix(len(along))) / 2 / np.hypot.reduce(np.abs(along))
+    return 0.0 if math.isnan(blur) else float(blur)
