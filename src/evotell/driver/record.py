@@ -1,5 +1,6 @@
 """A run's record of evaluations in the user's terms. Decoding waits until something reads it."""
 
+from collections import deque
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -8,9 +9,8 @@ import numpy as np
 
 from evotell.core.arrays import Ints, Rows
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED
 from evotell.core.space import Column, Space
-from evotell.driver.history import Block, History
+from evotell.driver.history import COUNTERS, Block, History
 lazy from evotell.driver.bounds import Side, sides_of
 lazy from evotell.spaces.bits import BitStrings
 lazy from evotell.spaces.cube import Cube
@@ -86,15 +86,15 @@ class Record:
         shown = ("maximize", "columns", "found", "at_bounds", "sample")
         return {name: getattr(self, name) for name in shown}
 
-    def _table(self, *blocks: Block) -> dict[str, Column]:
-        some = History(self._space.domain, True, FAILED, older=[*blocks], names=self._history.names)
+    def _table(self, block: Block) -> dict[str, Column]:
+        some = attrs.evolve(self._history, keep=True, older=[block], latest=deque(), loose=[])
         return some.columns(self._space, self._sign)
 
     def _variables(self, rows: Rows) -> dict[str, Column]:
-        columns = self._space.columns(rows)
-        # They come last in a history, which renames those that clash with its own.
-        names = list(self._table())
-        return dict(zip(names[len(names) - len(columns) :], columns.values(), strict=True))
+        """The columns of some points. A history has them last, and may have renamed some."""
+        columns, outputs = self._space.columns(rows), np.empty((0, len(self._history.names)))
+        empty = Block.of(self._space.domain.nobody(), np.empty((0, len(COUNTERS)), int), outputs)
+        return dict(zip(list(self._table(empty))[-len(columns) :], columns.values(), strict=True))
 
 
 def _picked(whole: Block, count: int) -> Block:
@@ -103,9 +103,9 @@ def _picked(whole: Block, count: int) -> Block:
     improvements = np.append(0, np.flatnonzero(scores[1:].beats(scores.running_best()[:-1])) + 1)
     early = np.geomspace(1, len(whole), count).astype(np.int64) - 1
     kinds = improvements, places[scores.failed], places, early
-    return whole[np.unique(np.concatenate([thinned(kind, count) for kind in kinds]))]
+    return whole[np.unique(np.concatenate([_thinned(kind, count) for kind in kinds]))]
 
 
-def thinned(places: Ints, count: int) -> Ints:
+def _thinned(places: Ints, count: int) -> Ints:
     """At most so many of some places, evenly spaced from the first to the last."""
     return places[np.linspace(0, len(places) - 1, min(count, len(places))).round().astype(np.int64)]

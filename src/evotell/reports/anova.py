@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 from evotell.core.arrays import Floats, Ints
 
-MOST_INTERACTING = 24
+_MOST_INTERACTING = 24
 """With more variables than this, only their effects one by one are modelled."""
 
 _ITERATIONS = 40
@@ -47,7 +47,8 @@ class _Sum:
 
     def __init__(self, bases: Sequence[Basis], weights: Floats) -> None:
         self.features: Floats = np.hstack([basis.features for basis in bases])
-        self.matrix: Floats = 1 + (self.features * weights) @ self.features.T
+        scaled = self.features * np.sqrt(weights)
+        self.matrix: Floats = 1 + scaled @ scaled.T
 
     def slopes(self, against: Floats) -> Floats:
         """Of the sum of `against` times the matrix, by each feature's weight."""
@@ -83,7 +84,7 @@ class _Model:
     def __init__(self, logs: Floats, bases: Sequence[Basis], values: Floats) -> None:
         self.bases: Sequence[Basis] = bases
         self.values: Floats = values
-        self.kind: type[_Sum | _Product] = _Product if len(bases) <= MOST_INTERACTING else _Sum
+        self.kind: type[_Sum | _Product] = _Product if len(bases) <= _MOST_INTERACTING else _Sum
         self.owners: Ints = np.repeat(range(len(bases)), [len(basis.degrees) for basis in bases])
         self.steps: Ints = np.concatenate([basis.degrees for basis in bases]) - 1
         weight, decay = logs[2:].reshape(2, -1)[:, self.owners]
@@ -91,11 +92,11 @@ class _Model:
         self.kernel: _Sum | _Product = self.kind(bases, self.weights)
         self.size: float = np.exp(logs[0])
         self.noise: float = np.exp(logs[1])
-        covariance, identity = self.size * self.kernel.matrix, np.eye(len(values))
+        covariance = self.size * self.kernel.matrix
         covariance += np.diag(self.noise + 1e-10 * covariance.diagonal())
         factor = cho_factor(covariance, lower=True)
         self.half_log_det: float = np.log(factor[0].diagonal()).sum()
-        self.inverse: Floats = cho_solve(factor, identity)
+        self.inverse: Floats = cho_solve(factor, np.eye(len(values)))
         self.alpha: Floats = self.inverse @ values
 
     def misfit(self) -> tuple[float, Floats]:

@@ -107,9 +107,13 @@ def value_axis(ax: Axes, values: Floats, *, cropped: bool = False) -> None:
         ax.set_ylim(bottom - usual / 10, top + usual / 10)
 
 
-def count_axis(ax: Axes, name: str) -> None:
+def count_axis(ax: Axes, name: str, *, log: bool = False) -> None:
     """Mark the x axis with whole numbers."""
-    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=_ROUND))
+    if log:
+        ax.set_xscale("log")
+        _plain_ticks(ax.xaxis)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=_ROUND, min_n_ticks=3))
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.set_xlabel(name)
 
@@ -133,7 +137,7 @@ def parameter_axis(ax: Axes, which: Literal["x", "y"], variable: Variable) -> Fl
         _plain_ticks(axis)
     else:
         whole = not np.nansum(variable.spread % 1)
-        axis.set_major_locator(MaxNLocator(5, integer=whole, steps=_ROUND))
+        axis.set_major_locator(MaxNLocator(6, integer=whole, steps=_ROUND))
         limit(low - 0.04 * (high - low), high + 0.04 * (high - low))
     return variable.values
 

@@ -19,6 +19,7 @@ class Evaluations:
         self.maximize: bool = record.maximize
         self.values: Floats = np.asarray(record.sample.table[name], np.float64)
         self.violations: Floats = np.asarray(record.sample.table["violation"], np.float64)
+        self.times: Floats = np.asarray(record.sample.table["evaluation"], np.float64)
         self.failed: Mask = np.isnan(self.violations)
         self.variables: list[Variable] = variables_of(record.sample)
 

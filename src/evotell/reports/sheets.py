@@ -28,7 +28,7 @@ def write_history[X](run: Subject[X], path: str | PathLike[str], /) -> None:
         path: The file, which must end in `.csv`. It is replaced whole, or not at all.
     """
     path, columns = destination(path, ".csv"), read(run)[1].columns
-    rows = zip(*map(_cells, columns.values()), strict=True)
+    rows = zip(*map(cells_of, columns.values()), strict=True)
     write_whole(path, as_csv(chain([columns], rows)))
 
 
@@ -45,7 +45,8 @@ def _guarded(cell: object) -> object:
     return f"'{cell}" if _RISKY.match(str(cell)) else cell
 
 
-def _cells(column: Column) -> list[object]:
+def cells_of(column: Column) -> list[object]:
+    """A column as a list, with None for NaN."""
     if not isinstance(column, np.ndarray):
         return column
     cells = column.astype(object)

@@ -1,7 +1,7 @@
 """A record's parameters as numbers, whatever kind of space they come from."""
 
-from collections.abc import Iterable
 from functools import cached_property
+from types import NoneType
 
 import attrs
 import numpy as np
@@ -9,6 +9,9 @@ import numpy as np
 from evotell.core.arrays import Floats
 from evotell.core.space import Column
 from evotell.driver.record import Sample
+from evotell.reports.sheets import cells_of
+
+_MOST_OF_A_GATE = 50  # values, of a parameter on which the use of others depends
 
 
 @attrs.frozen(eq=False)
@@ -25,7 +28,8 @@ class Variable:
     @cached_property
     def ends(self) -> tuple[float, float]:
         """The least and the greatest value."""
-        return float(np.nanmin(self.spread)), float(np.nanmax(self.spread))
+        values = np.append(self.spread, self.values)
+        return float(np.nanmin(values)), float(np.nanmax(values))
 
     @cached_property
     def smallest(self) -> float | None:
@@ -56,34 +60,45 @@ class Variable:
 
 def variables_of(sample: Sample) -> list[Variable]:
     """Those that have more than one value, in the space's order."""
-    found = (_variable(name, sample.table[name], even) for name, even in sample.spread.items())
-    return [variable for variable in found if variable]
+    spread = {name: _cells(column) for name, column in sample.spread.items()}
+    gates = [cells for cells in spread.values() if len(set(cells)) <= _MOST_OF_A_GATE]
+    found = []
+    for name in spread:
+        seen, even = _cells(sample.table[name]), spread[name]
+        if None in even and not any(_decides(gate, even) for gate in gates if gate is not even):
+            seen, even = [*map(str, seen)], [*map(str, even)]  # None is one of its choices
+        numeric = {*map(type, seen), *map(type, even)} <= {int, float, NoneType}
+        variable = (_number if numeric else _choice)(name, seen, even)
+        if len(np.unique(variable.spread[~np.isnan(variable.spread)])) > 1:
+            found.append(variable)
+    return found
 
 
-def _variable(name: str, seen: Column, even: Column) -> Variable | None:
-    if not (_numeric(seen) and _numeric(even)):
-        choices = tuple(sorted({*map(str, even), *map(str, seen)}))
-        index = {choice: float(place) for place, choice in enumerate(choices)}
-        values, spread = (np.array([index[str(cell)] for cell in c]) for c in (seen, even))
-        return Variable(name, values, spread, choices) if len(choices) > 1 else None
-    values, spread = np.array(seen, np.float64), np.array(even, np.float64)
-    spread[np.isinf(spread)] = np.nan
-    low, high = _ends(spread)
-    least, most = _ends(np.append(values, spread))
-    if not least < most:
-        return None
-    if most - least > 1.05 * (high - low):  # it has no bounds, and the run went further afield
-        spread = np.linspace(least, most, len(spread))
-    return Variable(name, values, spread)
+def _cells(column: Column) -> list[object]:
+    """A column's numbers and texts, with None in its gaps."""
+    cells = cells_of(column)
+    return [cell if isinstance(cell, (int, float, NoneType)) else str(cell) for cell in cells]
 
 
-def _numeric(column: Column) -> bool:
-    if isinstance(column, np.ndarray):
-        return column.dtype != np.bool_
-    cells: Iterable[object] = column
-    return all(cell is None or type(cell) in (int, float) for cell in cells)
+def _decides(gate: list[object], cells: list[object]) -> bool:
+    """Whether one parameter's value says if another is in use."""
+    return len({*zip(gate, (cell is None for cell in cells), strict=True)}) == len(set(gate))
 
 
-def _ends(values: Floats) -> tuple[float, float]:
-    known = values[~np.isnan(values)]
-    return known.min(initial=np.inf), known.max(initial=-np.inf)
+def _choice(name: str, seen: list[object], even: list[object]) -> Variable:
+    choices = tuple(sorted({str(cell) for cell in (*even, *seen) if cell is not None}))
+    index = {choice: place for place, choice in enumerate(choices)}
+    places = ([np.nan if c is None else index[str(c)] for c in cells] for cells in (seen, even))
+    values, spread = (np.array(some, np.float64) for some in places)
+    return Variable(name, values, spread, choices)
+
+
+def _number(name: str, seen: list[object], even: list[object]) -> Variable:
+    variable = Variable(name, np.array(seen, np.float64), np.array(even, np.float64))
+    if np.isnan(spread := variable.spread).all():
+        return variable
+    low, high = variable.ends
+    if high - low > 1.05 * (np.nanmax(spread) - np.nanmin(spread)):
+        # It has no bounds, and the run went further afield.
+        return attrs.evolve(variable, spread=np.linspace(low, high, len(spread)) + 0 * spread)
+    return variable

@@ -16,7 +16,7 @@ MEANINGS = {
     "target": "The run reached the target that was set. Better points may exist.",
     "budget": "The run used its whole budget of evaluations. More of them might do better.",
     "time": "The run reached its time limit. More time might do better.",
-    "stopped": "The run's callback ended it. Going on might do better.",
+    "stopped": "The callback or the function ended the run. Going on might do better.",
     "undecided": "The run ended without evidence that this is the global optimum.",
     "converged": "The search settled on this point. A better one may lie elsewhere.",
     "stagnated": "The search went on for long without getting better. A better point may lie "
@@ -89,15 +89,17 @@ def counts(ending: Ending) -> str:
 
 def cell(value: object) -> Cell:
     """A parameter's value."""
-    if isinstance(value, float | int) and not isinstance(value, bool):
-        return "not in use" if isinstance(value, float) and np.isnan(value) else value
-    return str(value)
+    if value is None or (isinstance(value, float) and np.isnan(value)):
+        return "none"
+    return value if isinstance(value, float | int) and not isinstance(value, bool) else str(value)
 
 
 def _gauge(variable: Variable | None, value: object, *, pressed: bool) -> Gauge | None:
     if variable is None or variable.choices or np.isnan(number := variable.number(value)):
         return None
     low, high = variable.ends
+    if not variable.smallest and abs(low) < 1e-9 * high:  # as at a bound that is left out
+        low = 0
     place = variable.places(np.array([number])).clip(0, 1).item()
     return Gauge(place, f"{low:g}", f"{high:g}", pressed)
 

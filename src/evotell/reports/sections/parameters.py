@@ -11,7 +11,7 @@ from evotell.reports.blocks import Bar, Blocks, Cell, Flag, Gallery, Picture, Ta
 from evotell.reports.evaluations import Evaluations
 from evotell.reports.variables import Variable
 
-_MOST_PLOTS = 18
+_MOST_PLOTS = 15
 
 
 def against_value(seen: Evaluations, best: Sequence[float]) -> Blocks:

@@ -1,25 +1,27 @@
 """How the search went: its progress, its runs, and the optima at which they ended."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
 from evotell.driver.notebook import shown
 from evotell.driver.result import Result, Run
 from evotell.reports import canvas
-from evotell.reports.blocks import Blocks, Cell, Code, Gallery, Picture, Table, counted, percent
+from evotell.reports.blocks import Blocks, Cell, Code, Gallery, Picture, Table, percent
 from evotell.reports.drawing import spans
 from evotell.reports.evaluations import Evaluations
 from evotell.reports.improvements import Steps, improvements_of, records
 
 _MOST_OPTIMA, _MOST_VALUES = 10, 12
+_LONG = 100  # evaluations, from which they get a log scale
 _FEW = 3  # too few to be worth a plot
 
 
 def progress(result: Result[object], seen: Evaluations) -> Blocks:
     """The best so far against evaluations."""
     table, total, what = seen.record.sample.table, result.evaluations, "best value"
-    if not (steps := improvements_of(table, seen.maximize)):
+    if not (steps := improvements_of(table, seen.maximize)) and result.violation:
         steps, what = records(table, seen.violations, maximize=False), "least violation"
     if total < 2 or not steps:
         return
@@ -31,27 +33,37 @@ def progress(result: Result[object], seen: Evaluations) -> Blocks:
     if what == "best value" and result.standard_error is None and best != result.f:
         sentences = [f"No evaluation beat the known point. The best of them gave {shown(best)}."]
     yield " ".join(sentences)
-    pictures = [curve(steps, total, what, f"The {what} so far")]
-    if len(steps) > _FEW:
-        gaps = tuple((time, abs(value - best)) for time, value in steps)
-        pictures.append(curve(gaps, total, "distance", "Its distance from where it ended"))
-    yield Gallery(pictures)
+    yield Gallery([curve(steps, total, what), *every_evaluation(seen)])
 
 
-def curve(steps: Steps, total: int, name: str, caption: str) -> Picture:
+def curve(steps: Steps, total: int, name: str) -> Picture:
     """A line that steps down or up, and goes on to the last evaluation."""
     times, values = np.transpose([*steps, (total, steps[-1][1])])
     ax, fit = canvas.new_axes(), canvas.drawable(values)
     ax.step(times[fit], values[fit], where="post", color=canvas.BLUE)
-    canvas.count_axis(ax, "evaluations")
+    canvas.count_axis(ax, "evaluations", log=total > 10 * times[0] and total > _LONG)
     canvas.value_axis(ax, values)
-    ax.set_ylabel(canvas.label(name))
-    return canvas.picture(ax, caption)
+    ax.set_ylabel(name)
+    return canvas.picture(ax, f"The {name} so far")
+
+
+def every_evaluation(seen: Evaluations) -> Iterator[Picture]:
+    """The recorded values in order, if there are any to draw."""
+    if canvas.drawable(seen.values).any():
+        ax, feasible = canvas.new_axes(), seen.violations == 0
+        canvas.dots(ax, seen.times, seen.values, {canvas.GREY: ~feasible, canvas.BLUE: feasible})
+        canvas.count_axis(ax, "evaluation")
+        canvas.value_axis(ax, seen.values, cropped=True)
+        ax.set_ylabel("value")
+        yield canvas.picture(ax, "Each evaluation")
 
 
 def runs(result: Result[object], seen: Evaluations) -> Blocks:
     """What each strategy's runs cost and found."""
-    if len(started := [run for run in result.runs if run.evaluations]) < 2:
+    started = result.runs
+    while len(started := tuple(run for run in started if run.evaluations)) == 1:
+        started = started[0].runs
+    if not started:
         return
     lanes: dict[str, list[Run]] = defaultdict(list)
     for run in started:
@@ -77,10 +89,10 @@ def runs(result: Result[object], seen: Evaluations) -> Blocks:
 
 def optima(result: Result[object], seen: Evaluations) -> Blocks:
     """Where independent runs ended."""
-    if not (evidence := result.evidence) or not evidence.optima:
+    if not (evidence := result.evidence) or evidence.runs < 2:
         return
     yield (
-        f"{evidence.agreeing:,} of {counted(evidence.runs, 'independent run')} ended at the best "
+        f"{evidence.agreeing:,} of {evidence.runs:,} independent runs ended at the best "
         f"value. A better basin that draws over {percent(evidence.unseen)} of random starts would "
         "very likely have been found."
     )

@@ -1,0 +1,78 @@
+import math
+import pickle
+from typing import Annotated, Literal
+
+import numpy as np
+import pytest
+from pydantic import BaseModel, Field
+
+import evotell as et
+from tests.reports import runs
+
+CUBE = et.Box(low=0, high=1, dim=3)
+
+
+def test_a_search_s_record_gives_ishigami_s_total_indices():
+    def ishigami(x):
+        return np.sin(x[0]) * (1 + 0.1 * x[2] ** 4) + 7 * np.sin(x[1]) ** 2
+
+    result = et.minimize(ishigami, et.Box(low=-np.pi, high=np.pi, dim=3), seed=1, budget=600)
+    totals = np.array([0.5576, 0.4424, 0.2437])
+    shares = et.sensitivity(result)
+    assert list(shares) == ["x0", "x1", "x2"]
+    assert list(shares.values()) == pytest.approx(totals / totals.sum(), abs=0.03)
+    assert et.sensitivity(pickle.loads(pickle.dumps(result))) == pytest.approx(shares)
+
+
+def test_each_kind_of_parameter_counts_over_its_own_range_and_scale():
+    class Mixed(BaseModel):
+        mode: Literal["a", "b", "c"]
+        rate: Annotated[float, Field(ge=1e-6, le=1), et.Log()]
+        layers: Annotated[int, Field(ge=1, le=4)]
+        pinned: Annotated[float, Field(ge=2, le=2)]
+        bias: bool
+
+    def f(p):
+        value = 3 * (p.mode == "b") + math.log10(p.rate) + p.layers + p.bias
+        return math.nan if p.layers == 4 and p.bias else et.WithOutputs(value, area=p.layers**2)
+
+    result = et.maximize(f, et.Params(Mixed), et.DE(), seed=1, budget=150)
+    variances = np.array([2, 3, 1.25, 0, 0.25])
+    assert list(et.sensitivity(result).values()) == pytest.approx(variances / 6.5, abs=0.02)
+    assert et.sensitivity(result, "area")["layers"] > 0.99
+
+
+def test_a_few_of_many_bits_stand_out():
+    result = et.maximize(
+        lambda x: 2 * x[7] + x[30], et.Bits(40), et.GA(size=50), seed=1, budget=100
+    )
+    shares = et.sensitivity(result)
+    assert (shares["x7"], shares["x30"]) == pytest.approx((0.8, 0.2), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("f", "budget", "cause"),
+    [
+        (np.sum, 3, "fewer than 8"),
+        (lambda x: 1.0, 40, "the same"),
+        (lambda x: math.inf, 40, "fewer"),
+    ],
+)
+def test_with_nothing_to_go_by_the_shares_are_nan(f, budget, cause):
+    with pytest.warns(RuntimeWarning, match=f"too thin to tell: .*{cause}"):
+        shares = et.sensitivity(et.minimize(f, CUBE, et.DE(), seed=1, budget=budget))
+    assert np.isnan(list(shares.values())).all()
+
+
+def test_pure_noise_is_too_thin_to_tell():
+    noise = np.random.default_rng(1)
+    result = et.minimize(lambda x: noise.normal(), CUBE, et.DE(), seed=1, budget=100)
+    with pytest.warns(RuntimeWarning, match="too thin to tell"):
+        et.sensitivity(result)
+
+
+def test_it_refuses_what_it_cannot_explain():
+    with pytest.raises(ValueError, match="not for orders"):
+        et.sensitivity(runs.order())
+    with pytest.raises(ValueError, match="one of value, violation, load, got 'width'"):
+        et.sensitivity(runs.design(), "width")

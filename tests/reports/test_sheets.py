@@ -1,0 +1,41 @@
+import csv
+
+import numpy as np
+import pytest
+
+import evotell as et
+from evotell.reports.sheets import as_csv
+from tests.reports import runs
+
+
+def written(run, path):
+    et.write_history(run, path)
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_numbers_are_whole_and_text_is_no_formula(tmp_path):
+    history, rows = runs.hostile().result().history, written(runs.hostile(), tmp_path / "run.csv")
+    assert list(rows[0]) == [*list(history)[:6], "'@a", "choice", "x"]
+    assert [float(row["x"]) for row in rows] == history["x"].tolist()
+    assert [not row["value"] for row in rows] == np.isnan(history["value"]).tolist()
+    assert {"'=1+1", "''q", runs.SCRIPT} <= {row["choice"] for row in rows}
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", " =1", "'"])
+def test_each_start_of_a_formula_gets_an_apostrophe(text):
+    assert list(csv.reader([as_csv([[text, -1.5, None, "a=1"]])])) == [
+        [f"'{text}", "-1.5", "", "a=1"]
+    ]
+
+
+def test_the_file_is_read_back_as_known_points(tmp_path):
+    result = runs.hostile().result()
+    et.write_history(result, tmp_path / "run.csv")
+    again = et.Optimizer(et.Params(runs.Hostile), seed=2, known=tmp_path / "run.csv").result()
+    assert (again.x, again.f) == (result.x, result.f)
+
+
+def test_a_run_in_which_all_failed_has_a_history(tmp_path):
+    rows = written(runs.failed(), tmp_path / "run.csv")
+    assert [row["value"] for row in rows] == [""] * 30
