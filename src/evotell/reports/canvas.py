@@ -35,7 +35,7 @@ _STYLE = {
     "legend.frameon": False,
 }
 LARGEST = 1e150  # beyond it, an axis's own arithmetic overflows
-_WIDE = 100  # the ratio of values from which they get a log scale
+_WIDE = 20  # the ratio of values from which they get a log scale
 _LEVEL = 1e-4
 _ROUND = (1, 2, 5, 10)
 _DECADES = 6  # below the typical poor value
@@ -91,7 +91,7 @@ def answer(ax: Axes, x: Floats, y: Floats) -> None:
 
 
 def value_axis(ax: Axes, values: Floats, *, cropped: bool = False) -> None:
-    """Scale the y axis, once all is drawn. A cropped one leaves out a few extreme values."""
+    """Scale the y axis, once all is drawn. A cropped one spends no room on a few extreme values."""
     values = values[drawable(values)]
     if not len(values):
         return
@@ -101,10 +101,18 @@ def value_axis(ax: Axes, values: Floats, *, cropped: bool = False) -> None:
         _plain_ticks(ax.yaxis)
     elif most - least < _LEVEL * abs(most):  # or rounding errors would look like differences
         ax.set_ylim(least - _LEVEL * abs(most), most + _LEVEL * abs(most))
-    elif cropped and high > low and most - least > 10 * (high - low):
-        usual = high - low
-        bottom, top = max(least, low - 2 * usual), min(most, high + 2 * usual)
-        ax.set_ylim(bottom - usual / 10, top + usual / 10)
+    elif cropped and 0 < 10 * (usual := high - low) < most - least:
+        _crop(ax, max(least, low - 2 * usual) - usual / 10, min(most, high + 2 * usual) + usual / 10)
+
+
+def _crop(ax: Axes, bottom: float, top: float) -> None:
+    """Points that are off the scale become arrowheads at its edge."""
+    for line in list(ax.lines):
+        x, y = np.transpose(line.get_xydata())
+        for marker, edge, off in ("v", bottom, y < bottom), ("^", top, y > top):
+            [heads] = ax.plot(x[off], np.full(off.sum(), edge), marker, color=line.get_color())
+            heads.set(markersize=3.5, markeredgewidth=0, clip_on=False, in_layout=False)
+    ax.set_ylim(bottom, top)
 
 
 def count_axis(ax: Axes, name: str, *, log: bool = False) -> None:

@@ -54,17 +54,17 @@ def _panel(seen: Evaluations, variable: Variable, best: Sequence[float]) -> Pict
     ax, values = canvas.new_axes(small=True), seen.values
     places, feasible = canvas.parameter_axis(ax, "x", variable), seen.violations == 0
     canvas.dots(ax, places, values, {canvas.GREY: ~feasible, canvas.BLUE: feasible})
-    _rug(ax, places[seen.failed])
     found = np.array([variable.number(value) for value in seen.record.found[variable.name]])
     marked = canvas.drawable(np.array(best))
     canvas.answer(ax, found[: len(best)][marked], np.array(best)[marked])
     canvas.value_axis(ax, np.append(values, best), cropped=True)
+    _rug(ax, places[seen.failed])
     ax.set_ylabel(canvas.label(seen.name, 24))
     return canvas.picture(ax, variable.name)
 
 
 def _rug(ax: Axes, places: Floats) -> None:
     if len(places):
-        top, edge = np.full(len(places), 1.04), ax.get_xaxis_transform()
+        top, edge = np.full(len(places), 1.07), ax.get_xaxis_transform()
         [marks] = ax.plot(places, top, "|", color=canvas.RED, alpha=0.6, transform=edge)
         marks.set(clip_on=False, rasterized=True)
