@@ -1,16 +1,17 @@
 """Restarts with a growing population (A. Auger and N. Hansen, 2005), around any strategy."""
 
 from collections import Counter
+from typing import ClassVar
 
 from pydantic import Field
 
 from evotell.core.child import Child
 from evotell.core.config import Config
-from evotell.core.domain import Domain
 from evotell.core.family import Family, Succession
 from evotell.core.reason import Reason
+from evotell.core.several import AnyDomain
 from evotell.core.state import state
-from evotell.core.strategy import AnySearch, Controller, DomainT, Setup
+from evotell.core.strategy import AnyDomainT, AnySearch, Controller, Serves, Setup
 from evotell.core.stream import Stream
 
 RESTARTS_WITHOUT_BUDGET = 9
@@ -43,8 +44,10 @@ class Stall(Config):
         return Reason.CONVERGED if level or commonest > len(members) / 2 else None
 
 
-class IPOP(Controller[DomainT]):
+class IPOP(Controller[AnyDomainT]):
     """Starts the inner strategy afresh, with a larger population, each time that it stops."""
+
+    serves: ClassVar[Serves] = "any"
 
     growth: float = Field(default=2, ge=1, le=100)
     """The factor on the size at each restart. 1.5 to 5 is advised."""
@@ -53,7 +56,12 @@ class IPOP(Controller[DomainT]):
     stall: Stall | None = None
     """A further reason to restart. By default the inner strategy alone decides."""
 
-    def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
+    def check_objectives(self, count: int, /) -> None:
+        """Refuse a stall rule for several objectives."""
+        if count > 1 and self.stall:
+            raise TypeError("IPOP's stall rule watches one value: leave it out for several")
+
+    def start(self, domain: AnyDomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
         return IPOPSearch(Family(domain, setup, stream), self, float(setup.size))
 
@@ -66,7 +74,7 @@ def may_restart(done: int, limit: int | None, setup: Setup) -> bool:
 
 
 @state
-class IPOPSearch[D: Domain](Succession[D]):
+class IPOPSearch[D: AnyDomain](Succession[D]):
     """The runs, and the size of the next."""
 
     recipe: IPOP[D]

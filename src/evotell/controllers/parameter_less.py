@@ -12,14 +12,16 @@ from evotell.core.family import Family
 from evotell.core.ordering import Population, Scores
 from evotell.core.reason import Reason
 from evotell.core.report import Report
+from evotell.core.several import AnyDomain, Several, Tradeoffs
 from evotell.core.state import state
 from evotell.core.strategy import (
+    AnyDomainT,
     AnySearch,
     Controller,
-    DomainT,
     Proposal,
     Scored,
     Search,
+    Serves,
     Setup,
     Strategy,
 )
@@ -28,11 +30,13 @@ from evotell.core.stream import Stream
 _BASE = 4
 
 
-class ParameterLess(Controller[DomainT]):
+class ParameterLess(Controller[AnyDomainT]):
     """Races populations that double in size, and drops those that a larger one has overtaken.
 
     Each gets four generations, and so twice the evaluations, for each one of the next.
     """
+
+    serves: ClassVar[Serves] = "any"
 
     compare: Literal["ranks", "means"] = "ranks"
     """By mean rank in the two populations pooled, which survives failures and any scaling, and a
@@ -45,13 +49,18 @@ class ParameterLess(Controller[DomainT]):
         """The race as published, and as the thesis on population sizes ran it."""
         return ParameterLess(inner=inner, size=size, compare="means")
 
-    def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
+    def check_objectives(self, count: int, /) -> None:
+        """Refuse to compare means for several objectives."""
+        if count > 1 and self.compare == "means":
+            raise TypeError("several objectives have no mean value: ParameterLess compares ranks")
+
+    def start(self, domain: AnyDomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
         return Race(Family(domain, setup, stream), self, setup.size)
 
 
 @state
-class Race[D: Domain](Search[Ticket]):
+class Race[D: AnyDomain](Search[Ticket]):
     """The populations, from the smallest, and the base-4 counter that says whose turn it is."""
 
     overlap: ClassVar[bool] = True
@@ -105,7 +114,8 @@ class Race[D: Domain](Search[Ticket]):
         standings[place] = now
         losers = [live[i] for i in range(place) if _is_fitter(now, standings[i], by_ranks)]
         # Without elitism a population can also fall behind by its own step.
-        slipped = len(before) != len(now) or before.beats(now).any()
+        several = isinstance(self.family.domain, Several)
+        slipped = several or len(before) != len(now) or before.beats(now).any()
         if slipped and any(_is_fitter(other, now, by_ranks) for other in standings[place + 1 :]):
             losers.append(child)
         if losers:
@@ -158,6 +168,9 @@ def _is_fitter(larger: Scores, smaller: Scores, by_ranks: bool) -> bool:
     """Whether the larger population has the better mean. Both are sorted."""
     if not (len(larger) and len(smaller)):
         return False
+    if isinstance(larger, Tradeoffs):
+        ranks = Scores.join(larger, smaller).ranks()
+        return bool(ranks[: len(larger)].mean() < ranks[len(larger) :].mean())
     if not by_ranks and larger.at(-1).usable and smaller.at(-1).usable:
         return bool((larger.values / len(larger)).sum() < (smaller.values / len(smaller)).sum())
     # Its mean rank in the pool is the better one just when it wins most pairings, ties counting

@@ -2,14 +2,19 @@
 
 from evotell.core.arrays import Rows
 from evotell.core.details import Details
-from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Population, Score, Scores
 from evotell.core.reason import Reason
+from evotell.core.several import AnyDomain
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
 
 _MAX_IDLE_STEPS = 100_000
+
+
+def allowance(domain: AnyDomain, size: int) -> int:
+    """The evaluations that a population may spend in vain before it counts as stagnant."""
+    return 100 + 20 * size + 4 * domain.moves
 
 
 @state
@@ -32,11 +37,13 @@ class Child:
     best_row: Rows | None = None
 
     @staticmethod
-    def start[D: Domain](strategy: Strategy[D], domain: D, setup: Setup, stream: Stream) -> Child:
+    def start[D: AnyDomain](
+        strategy: Strategy[D], domain: D, setup: Setup, stream: Stream
+    ) -> Child:
         """Begin a run of a strategy."""
         search = strategy.start(domain, setup, stream)
         stops_itself = type(search).stop is not Search.stop
-        patience = None if stops_itself else 100 + 20 * setup.size + 4 * domain.moves
+        patience = None if stops_itself else allowance(domain, setup.size)
         return Child(
             search, strategy.kind, setup.size, patience, stream.child(2**63), search.stop()
         )

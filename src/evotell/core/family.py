@@ -8,10 +8,10 @@ import attrs
 
 from evotell.core.arrays import Floats, Rows
 from evotell.core.child import Child, Ticket
-from evotell.core.domain import Domain
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.report import Estimate, Report, RunRecord, Slopes
+from evotell.core.several import AnyDomain, Several
 from evotell.core.state import state
 from evotell.core.strategy import Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
@@ -19,13 +19,13 @@ from evotell.core.stream import Stream
 _RECORDS_KEPT = 1000
 
 
-def size_cap(domain: Domain) -> int:
+def size_cap(domain: AnyDomain) -> int:
     """The size at which populations stop growing: 100,000 members, or 10 million numbers."""
     return max(2, min(100_000, 10_000_000 // max(1, domain.width)))
 
 
 @state
-class Family[D: Domain]:
+class Family[D: AnyDomain]:
     """A controller's runs, live and ended."""
 
     domain: D
@@ -105,7 +105,14 @@ class Family[D: Domain]:
                 self.shape = shape
 
     def population(self) -> Population:
-        """The members of the live run with the best point, and the champion if that is better."""
+        """The members of the live run with the best point, and the champion if that is better.
+
+        With several objectives no point is the best, so it is the members of every live run.
+        """
+        if isinstance(self.domain, Several):
+            return Population.join(
+                self.domain.nobody(), *(c.search.population() for c in self.live)
+            )
         leader = min(self.live, key=lambda child: child.best, default=None)
         members = leader.search.population() if leader else self.domain.nobody()
         if self.champion and not (leader and leader.best <= self.champion.scores.at(0)):
@@ -139,7 +146,7 @@ def _better(first: Estimate | None, second: Estimate | None) -> Estimate | None:
 
 
 @state
-class Succession[D: Domain](Search[Ticket]):
+class Succession[D: AnyDomain](Search[Ticket]):
     """A controller's search in which each run is followed by another.
 
     One run is live at a time, unless it is asked for more while that one waits for results. Then

@@ -72,7 +72,11 @@ class Scores:
     @staticmethod
     def join(*parts: Scores) -> Scores:
         """The scores of all the parts, in order."""
-        return Scores(np.concatenate([part.keys for part in parts]))
+        return parts[0].followed_by(parts[1:])
+
+    def followed_by(self, others: tuple[Scores, ...]) -> Scores:
+        """These and then the others."""
+        return Scores(np.concatenate([self.keys, *[part.keys for part in others]]))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -96,6 +100,11 @@ class Scores:
     def values(self) -> Floats:
         """The values alone. A failure's is infinite."""
         return self.keys.imag
+
+    @property
+    def objectives(self) -> Floats:
+        """The values as a matrix, with a column for each objective."""
+        return self.values[:, None]
 
     @property
     def violations(self) -> Floats:

@@ -1,7 +1,7 @@
 """The contract of an algorithm: a frozen `Strategy` starts a live `Search`."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 import attrs
 from pydantic import Field
@@ -13,15 +13,19 @@ from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.report import Report
+from evotell.core.several import AnyDomain
 from evotell.core.state import state
 from evotell.core.stream import Stream
 
 DomainT = TypeVar("DomainT", bound=Domain, contravariant=True, default=Domain)  # noqa: PLC0105
+AnyDomainT = TypeVar("AnyDomainT", bound=AnyDomain, contravariant=True, default=Domain)  # noqa: PLC0105
+"""For what serves several objectives as well as one."""
 
 MAX_SIZE = 1_000_000
 """The largest population that can be asked for."""
 
 type Size = Annotated[int, Field(ge=1, le=MAX_SIZE)]
+type Serves = Literal["one", "several", "any"]
 
 
 @state
@@ -141,21 +145,34 @@ class Part(Config):
             raise TypeError(f"{self.kind} cannot search {domain.searched_as}: it needs {suits}")
 
 
-class Strategy(Part, Generic[DomainT]):
+class Strategy(Part, Generic[AnyDomainT]):
     """The recipe of an algorithm: frozen, comparable, and loadable by its `kind`."""
+
+    serves: ClassVar[Serves] = "one"
+    """How many objectives. This too is a run-time twin of its type parameter."""
 
     size: Size | None = None
     """The size of the first population. By default it follows from the space."""
 
     @abstractmethod
-    def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
+    def start(self, domain: AnyDomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run. The stream is its own, and it may keep it."""
 
-    def default_size(self, domain: DomainT, /) -> int:
+    def check_objectives(self, count: int, /) -> None:
+        """Raise a TypeError that names the cause, if it cannot serve so many objectives."""
+        if count > 1 and self.serves == "one":
+            raise TypeError(
+                f"{self.kind} cannot serve several objectives: give no strategy for the default, "
+                "or give NSGA2, alone or inside ParameterLess or IPOP"
+            )
+        if count == 1 and self.serves == "several":
+            raise TypeError(f"{self.kind} needs several objectives: use ParetoOptimizer or pareto")
+
+    def default_size(self, domain: AnyDomainT, /) -> int:
         """The size to use when none is set."""
         return 20
 
-    def first_size(self, domain: DomainT, /) -> int:
+    def first_size(self, domain: AnyDomainT, /) -> int:
         """The size that is set, or else the default."""
         return self.size or self.default_size(domain)
 
@@ -171,11 +188,11 @@ class Strategy(Part, Generic[DomainT]):
         return any(isinstance(part, Strategy) and part.noisy for part in inner)
 
 
-class Controller(Strategy[DomainT]):
+class Controller(Strategy[AnyDomainT]):
     """A strategy around another one."""
 
-    inner: Strategy[DomainT]
+    inner: Strategy[AnyDomainT]
 
-    def default_size(self, domain: DomainT, /) -> int:
+    def default_size(self, domain: AnyDomainT, /) -> int:
         """The inner strategy's first size."""
         return self.inner.first_size(domain)
