@@ -2,6 +2,7 @@
 
 import sys
 
+import attrs
 import numpy as np
 lazy import moocore
 lazy from scipy.spatial import KDTree
@@ -9,9 +10,7 @@ lazy from scipy.spatial import KDTree
 from evotell.core.arrays import Floats, Ints, Mask
 from evotell.core.state import state
 
-STEEPEST = 1e3
-"""The rate of exchange between scaled objectives beyond which a gain in one is not worth having."""
-
+_STEEPEST = 1e3  # the rate of exchange between scaled objectives at which a front's tail begins
 _FAR = 1e6  # spans
 
 
@@ -19,8 +18,7 @@ def undominated(values: Floats) -> Mask:
     """Which rows no other dominates. Of equal rows, it is the first."""
     if len(values) < 2:
         return np.ones(len(values), np.bool_)
-    mask: Mask = moocore.is_nondominated(_finite(values))
-    return mask
+    return moocore.is_nondominated(_finite(values))
 
 
 def layers(values: Floats) -> Ints:
@@ -67,6 +65,7 @@ def evenly(values: Floats, count: int) -> Ints:
 
 
 @state
+@attrs.frozen(eq=False)
 class Scale:
     """Puts each objective's best value at 0 and its worst at 1, so that units never matter."""
 
@@ -87,7 +86,12 @@ class Scale:
     def of_front(values: Floats) -> Scale:
         """The scale of a front without its tails, which give up much to gain next to nothing."""
         whole = Scale.of(values)
-        body = Scale.of(values[undominated(whole.tilted(values))])
+        if len(values) < 3:
+            return whole
+        # Tails are judged on the scale of the bulk, which they do not stretch themselves.
+        bulk = Scale.of(np.sort(values, axis=0)[: 3 * len(values) // 4])
+        bulk = Scale(whole.low, np.where(bulk.span > 0, bulk.span, whole.span))
+        body = Scale.of(values[undominated(bulk.tilted(values))])
         return body if body.span[whole.span > 0].all() else whole
 
     @np.errstate(over="ignore", under="ignore")
@@ -97,10 +101,14 @@ class Scale:
         return np.minimum(np.maximum(places, -_FAR), _FAR)
 
     def tilted(self, values: Floats) -> Floats:
-        """The same with a little of the others in each, so that tails are dominated."""
-        places = self(values)
-        tilted: Floats = places + places.sum(axis=1, keepdims=True) / STEEPEST
-        return tilted
+        """The scaled values, tilted."""
+        return tilt(self(values))
+
+
+def tilt(places: Floats) -> Floats:
+    """Scaled values with a little of the others in each, so that tails are dominated."""
+    tilted: Floats = places + places.sum(axis=1, keepdims=True) / _STEEPEST
+    return tilted
 
 
 def _finite(values: Floats) -> Floats:

@@ -60,4 +60,4 @@ class Growth:
 def _grew(before: Floats, now: Floats) -> bool:
     scale, objectives = Scale.of_front(np.concatenate([before, now])), now.shape[1]
     old, new = (volume(scale(f), np.full(objectives, CORNER), _QUICK) for f in (before, now))
-    return new - old > _SLIGHT * (objectives - 1) * new
+    return bool(new - old > _SLIGHT * (objectives - 1) * new)

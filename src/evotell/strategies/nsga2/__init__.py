@@ -1,0 +1,1 @@
+"""NSGA-II, and its operators for reals."""
