@@ -79,6 +79,36 @@ assert_type(fitted.uncertainty["rate"], float)
 any_fit: et.Result[object] = fitted
 
 
+pair = et.ParetoOptimizer(box, et.ParameterLess(inner=et.NSGA2()), objectives=2, seed=1)
+pair.tell(pair.ask(), batch.x[:, :2], violation=batch.x)
+pair.tell(batch, {"f0": batch.x[:, 0], "f1": [1.0]})
+pair.tell(batch[0], (1.0, 2.0), outputs={"c": 3})
+pair.add(batch[0].x, {"f0": 1.0, "f1": 2.0})
+assert_type(pair.result().f, np.ndarray[tuple[int, int], np.dtype[np.float64]])
+assert_type(et.ParetoOptimizer.load("run", box).result().x[0], Reals)
+routes = et.ParetoOptimizer(tsp.space, et.IPOP(inner=et.NSGA2()), objectives=2, seed=1)
+assert_type(routes.ask()[0].x, Integers)
+
+
+def watch(now: et.FrontProgress[Knobs]) -> bool:
+    return now.result().knee().x.rate > now.seconds
+
+
+front = et.pareto(
+    lambda k: et.Constrained({"a": k.rate, "b": 1.0}, 0.0),
+    et.Params(Knobs),
+    et.Auto(),
+    objectives={"a": "min", "b": "max"},
+    seed=1,
+    callback=watch,
+)
+assert_type(front, et.Front[Knobs])
+assert_type(front.best("a", at_least={"b": 1}).f["a"] + front.hypervolume([1, 0]), float)
+warm = et.pareto(lambda x: x[:, :2], box, objectives=2, seed=1, vectorized=True, known=front)
+assert_type(warm[0].x, Reals)
+any_front: et.Front[object] = front
+
+
 class Twice[D: Domain](Controller[D]):
     def start(self, domain: D, setup: Setup, stream: Stream, /) -> AnySearch:
         return self.inner.start(domain, setup, stream)
@@ -106,6 +136,15 @@ et.fit(design, et.Params(Knobs), seed=1, loss="l1")  # wrong
 et.CMAES(step_sise=0.1)  # wrong
 et.minimize(loss, box, seed=1)  # wrong
 et.minimize(loss, et.Params(Knobs), seed=1, budjet=5)  # wrong
+et.Optimizer(box, et.NSGA2(), seed=1)  # wrong
+et.Optimizer(box, et.IPOP(inner=et.NSGA2()), seed=1)  # wrong
+et.ParetoOptimizer(box, et.GEA(), objectives=2, seed=1)  # wrong
+et.ParetoOptimizer(box, et.IPOP(inner=et.CMAES()), objectives=2, seed=1)  # wrong
+et.ParetoOptimizer(box, et.BIPOP(inner=et.NSGA2()), objectives=2, seed=1)  # wrong
+et.ParetoOptimizer(box, objectives={"a": "least", "b": "min"}, seed=1)  # wrong
+pair.tell(batch[0], 1.0)  # wrong
+et.pareto(loss, et.Params(Knobs), objectives=2, seed=1)  # wrong
+et.pareto(lambda x: x, box, objectives=2, seed=1, target=0)  # wrong
 print(named.ask().x)  # wrong
 print(named.result().x.rat)  # wrong
 """

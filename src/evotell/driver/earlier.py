@@ -1,6 +1,6 @@
 """An earlier run as a table in the user's terms, from its result, its checkpoint or a CSV file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -30,11 +30,13 @@ def of_result(result: Result[object]) -> tuple[Columns, list[Best]]:
     return result.history, [(x, result.f, result.violation)]
 
 
-def of_file[X](name: str | PathLike[str], space: Space[Domain, X]) -> Columns:
+def of_file[X](
+    name: str | PathLike[str], space: Space[Domain, X], values: Sequence[str]
+) -> Columns:
     """The results in a CSV file or a checkpoint. Of another space's, that keeps only a sample."""
     path = Path(name)
     if path.suffix.lower() in _TEXT:
-        return read_csv(path, space.columns(space.domain.nobody().rows))
+        return read_csv(path, space.columns(space.domain.nobody().rows), values)
     try:
         saved, stored, held = recover(path, space)
     except checkpoint.OtherSpaceError as error:

@@ -1,6 +1,7 @@
 """The whole state of an optimizer, in rows and scores: what a checkpoint holds."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -13,11 +14,13 @@ from evotell.core.family import size_cap
 from evotell.core.ordering import FAILED, Population, Score, Scores
 from evotell.core.reason import Reason
 from evotell.core.report import Report
+from evotell.core.several import AnyDomain
 from evotell.core.state import state
 from evotell.core.strategy import Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.driver.history import History
 from evotell.driver.ledger import Ledger, Round
+from evotell.driver.objectives import Objectives
 from evotell.driver.readings import Layout, Readings
 from evotell.driver.recheck import Recheck
 from evotell.driver.tally import Tally
@@ -55,6 +58,11 @@ class Engine[D: Domain]:
     horizon: int | None = None
     """Without a budget: by how many evaluations the search expects the run to end."""
 
+    @property
+    def objectives(self) -> Objectives | None:
+        """Their names and directions, if there are several."""
+        return None
+
     def begin(self, guesses: Rows, readings: Readings | None) -> None:
         """Take in the known points, with the best's vectors, and prepare the first candidates."""
         if len(self.known):
@@ -84,9 +92,7 @@ class Engine[D: Domain]:
     def tell(self, ids: Sequence[int], scores: Scores) -> None:
         """Take results. If an id is not open, raise and change nothing."""
         if ids and (round_ := self.ledger.take_whole(ids)):
-            self.history.add(ids[0], round_.rows, scores.keys, round_.ticket)
-            self.tally.add(ids[0], round_.rows, scores)
-            self._deliver(round_, scores)
+            self._collect_whole(ids[0], round_, scores)
         else:
             for at, (round_, index) in enumerate(self.ledger.take(ids)):
                 self._collect(ids[at], round_, index, scores.at(at), None)
@@ -152,6 +158,13 @@ class Engine[D: Domain]:
             found.append(Population.single(tally.best_row, tally.best))
         return Population.join(*found).fittest()
 
+    def borrowed(self) -> Population:
+        """The points of its result that came from elsewhere."""
+        tally = self.tally
+        if tally.best_row is None or tally.best_id >= 0:
+            return self.domain.nobody()
+        return Population.single(tally.best_row, tally.best)
+
     def expect(self, left: int) -> None:
         """Without a budget, have the search plan for so many more evaluations. It may get more."""
         if self.budget is None:
@@ -203,6 +216,11 @@ class Engine[D: Domain]:
             return room
         return min(room, self.budget - self.tally.evaluations - self.ledger.pending)
 
+    def _collect_whole(self, first_id: int, round_: Round, scores: Scores) -> None:
+        self.history.add(first_id, round_.rows, scores.keys, round_.ticket)
+        self.tally.add(first_id, round_.rows, scores)
+        self._deliver(round_, scores)
+
     def _collect(
         self, identity: int, round_: Round, index: int, score: Score, readings: Readings | None
     ) -> None:
@@ -210,8 +228,7 @@ class Engine[D: Domain]:
         if readings:
             round_.readings = round_.readings or [None] * len(round_.rows)
             round_.readings[index] = readings
-            if outputs := readings.get("outputs"):
-                self.history.add_outputs(outputs.names, outputs.values[None])
+            self.history.add_readings(readings)
         if round_.scores is None:
             round_.scores = Scores.repeat(FAILED, len(round_.rows))
         round_.scores.put(index, score)
@@ -261,16 +278,19 @@ class Engine[D: Domain]:
         end = self.budget or self.horizon
         left = None if end is None else end - self.tally.evaluations
         known = self.known[: 0 if self.root else None]
-        plan = self._plan()
-        setup = Setup(plan.first_size(self.domain), known[~known.scores.failed], left)
+        plan, domain = self._plan(), self._searched()
+        setup = Setup(plan.first_size(domain), known[~known.scores.failed], left)
         stream = self.stream.child(self.births)
         self.births += 1
-        root = Child.start(plan, self.domain, setup, stream)
+        root = Child.start(plan, domain, setup, stream)
         if root.reason and self.root:
             raise RuntimeError(f"{root.kind} stops before it has proposed anything")
         return root
 
-    def _plan(self) -> Strategy[D]:
+    def _searched(self) -> AnyDomain:
+        return self.domain
+
+    def _plan(self) -> Strategy[Any]:
         """The strategy. The default has another plan, once the run turns out to be a fit."""
         if "residuals" in self.layout.first and isinstance(self.strategy, Auto):
             return Fitting(self_stop=self.strategy.self_stop)
@@ -328,8 +348,8 @@ class Engine[D: Domain]:
 
 
 def _pairs(scored: Population) -> list[tuple[bytes, bytes]]:
-    pairs = zip(scored.rows, scored.scores.keys, strict=True)
-    return [(row.tobytes(), key.tobytes()) for row, key in pairs]
+    results = np.column_stack([scored.scores.violations, scored.scores.objectives])
+    return list(zip(map(bytes, scored.rows), map(bytes, results), strict=True))
 
 
 # Steps that shrink to nothing are routine, even for users who have numpy raise on underflow.

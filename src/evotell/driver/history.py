@@ -14,6 +14,7 @@ from evotell.core.domain import Domain
 from evotell.core.ordering import Population, Score, Scores
 from evotell.core.space import Column, Space
 from evotell.core.state import state
+from evotell.driver.readings import Readings
 
 type Keep = bool | Literal["improvements"]
 """Every evaluation, every improvement or, with False, the improvements and the latest."""
@@ -52,7 +53,7 @@ class Block:
         parts = ((b.told, b.starts, b.lengths, b.outputs) for b in blocks)
         told, starts, lengths, outputs = zip(*parts, strict=True)
         width = max(some.shape[1] for some in outputs)  # results before the first outputs have none
-        padded = [o if o.shape[1] == width else np.full((len(o), width), np.nan) for o in outputs]
+        padded = [_widened(some, width) for some in outputs]
         return Block(Population.join(*told), *map(np.concatenate, (starts, lengths, padded)))
 
     def __len__(self) -> int:
@@ -75,6 +76,7 @@ class Block:
 
 
 @state
+@attrs.define(eq=False)
 class History:
     """The latest results whole, and of the older ones those that were improvements.
 
@@ -101,8 +103,13 @@ class History:
 
     def add_outputs(self, names: tuple[str, ...], outputs: Floats) -> None:
         """Log the other outputs of the results that are added next."""
-        self.names, self.outputs[len(self.loose)] = names, outputs
+        self.names, self.outputs[len(self.loose)] = max(names, self.names, key=len), outputs
         self.room -= outputs.size
+
+    def add_readings(self, readings: Readings) -> None:
+        """Log what it keeps of the vectors of the result that is added next."""
+        if outputs := readings.get("outputs"):
+            self.add_outputs(outputs.names, outputs.values[None])
 
     def add(self, first_id: int, rows: Rows, keys: Rows, ticket: Ticket | None) -> None:
         """Log the results of points with consecutive ids."""
@@ -118,8 +125,8 @@ class History:
     def snapshot(self) -> History:
         """A copy that later results leave as it is."""
         older, latest, loose = self.older.copy(), self.latest.copy(), self.loose.copy()
-        kept = older, latest, loose, self.room, self.names, self.outputs.copy()
-        return History(self.domain, self.keep, self.best, self.evaluations, *kept)
+        outputs = self.outputs.copy()
+        return attrs.evolve(self, older=older, latest=latest, loose=loose, outputs=outputs)
 
     def whole(self) -> Block:
         """All that it keeps, in the order told."""
@@ -159,7 +166,7 @@ class History:
         told = Population(_joined(rows), Scores(_joined(keys)))
         outputs, ends = np.full((len(told), len(self.names)), np.nan), lengths.cumsum()
         for place, some in self.outputs.items():
-            outputs[ends[place] - len(some) : ends[place]] = some
+            outputs[ends[place] - len(some) : ends[place], : some.shape[1]] = some
         return Block(told, starts, lengths, outputs)
 
     def _pack(self) -> None:
@@ -202,6 +209,11 @@ def with_variables[X](
 ) -> dict[str, Column]:
     """A table with the columns of some points, renamed where it has such a name already."""
     return table | {f"x.{n}" if n in table else n: c for n, c in space.columns(rows).items()}
+
+
+def _widened(outputs: Floats, width: int) -> Floats:
+    missing = width - outputs.shape[1]
+    return np.hstack([outputs, np.full((len(outputs), missing), np.nan)]) if missing else outputs
 
 
 def _joined(parts: tuple[Rows, ...]) -> Rows:

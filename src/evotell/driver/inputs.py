@@ -23,7 +23,7 @@ type Given[X] = X | Mapping[str, object]
 """A point, or its values by name."""
 
 
-_INFINITELY_GOOD = "an infinitely good value is refused: tell NaN, or call fail(), for a failure"
+INFINITELY_GOOD = "an infinitely good value is refused: tell NaN, or call fail(), for a failure"
 
 
 def as_int(name: str, value: object, least: int) -> int:
@@ -110,7 +110,7 @@ def as_score(value: object, violation: object, sign: float) -> Score:
     """One result, with the sign that makes lower better."""
     lowered = sign * as_float("the value", value)
     if lowered == -math.inf:
-        raise ValueError(_INFINITELY_GOOD)
+        raise ValueError(INFINITELY_GOOD)
     return Score.of(lowered, 0.0 if violation is None else as_float("the violation", violation))
 
 
@@ -120,7 +120,7 @@ def as_scores(values: object, violations: object, count: int, sign: float) -> Sc
     if sign < 0:
         lowered = -lowered
     if count and not lowered.item(lowered.argmin()) > -math.inf and -math.inf in lowered:
-        raise ValueError(f"value {np.nanargmin(lowered)}: {_INFINITELY_GOOD}")
+        raise ValueError(f"value {np.nanargmin(lowered)}: {INFINITELY_GOOD}")
     if violations is None:
         return Scores.of(lowered)
     if isinstance(violations, Real):

@@ -2,16 +2,18 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from os import PathLike
 from typing import Protocol, cast, runtime_checkable
 
+from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED, Population
+from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.space import Space
 from evotell.driver.inputs import Given, as_row, as_score, as_vector
+from evotell.driver.objectives import Objectives
 from evotell.driver.outcome import is_vector, parse
 from evotell.driver.readings import Readings
 from evotell.driver.result import Result
@@ -46,39 +48,48 @@ _WHOLE_RUN = (Frame, Mapping, Result, str, PathLike)
 def as_population[X](
     known: Known[X], space: Space[Domain, X], sign: float
 ) -> tuple[Population, Readings | None]:
-    """Earlier results, the best first, and the vectors of the best.
+    """Earlier results, the best first, and the vectors of the best."""
+    best, best_readings, members = FAILED, None, [space.domain.nobody()]
+    for row, score, readings in each_result(known, space, sign):
+        members.append(Population.single(row, score))
+        if score < best:
+            best, best_readings = score, readings
+    return Population.join(*members).fittest(), best_readings
+
+
+def each_result[X](
+    known: Known[X], space: Space[Domain, X], sign: float, objectives: Objectives | None = None
+) -> Iterator[tuple[Rows, Score, Readings | None]]:
+    """Earlier results, one by one.
 
     A whole run may have had other bounds, so its points outside the space are left out.
     """
-    best, best_readings = FAILED, None
-    members = [space.domain.nobody()]
-    variables = cache(lambda: list(space.columns(members[0].rows)))
+    variables = cache(lambda: list(space.columns(space.domain.nobody().rows)))
+    values, index = objectives.names if objectives else ("value",), 0
     outside: list[ValueError] = []
-    for index, entry in enumerate(_entries(known, space)):
+    for index, entry in enumerate(_entries(known, space, values)):
         name = f"known[{index}]"
         try:
             x, value, violation = (
-                _from_record(entry, variables()) if isinstance(entry, Mapping) else _triple(entry)
+                _from_record(entry, variables(), values)
+                if isinstance(entry, Mapping)
+                else _triple(entry)
             )
-            number, total, _, readings = parse(value, violation)
+            number, total, _, readings = parse(value, violation, form=objectives)
             score = as_score(number, total, sign)
         except (TypeError, ValueError) as error:
             raise type(error)(f"{name}: {error}") from None
         try:
-            members.append(Population.single(as_row(name, cast("Given[X]", x), space), score))
+            yield as_row(name, cast("Given[X]", x), space), score, readings
         except ValueError as error:
             if not isinstance(known, _WHOLE_RUN):
                 raise
             outside.append(error)
-        else:
-            if score < best:
-                best, best_readings = score, readings
     if outside:
         logging.getLogger("evotell").warning(
             "%s of the %s known points are left out. The first: %s",
-            *(f"{len(outside):,}", f"{len(outside) + len(members) - 1:,}", outside[0]),
+            *(f"{len(outside):,}", f"{index + 1:,}", outside[0]),
         )
-    return Population.join(*members).fittest(), best_readings
 
 
 def with_residuals[X](known: Known[X], misfit: Misfit) -> Known[X]:
@@ -106,12 +117,14 @@ def as_records(name: str, table: Table) -> Iterator[Mapping[str, object]]:
     return (dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
 
 
-def _entries[X](known: Known[X], space: Space[Domain, X]) -> Iterable[object]:
+def _entries[X](
+    known: Known[X], space: Space[Domain, X], values: Sequence[str]
+) -> Iterable[object]:
     if isinstance(known, Result):
         history, best = earlier.of_result(known)
         return chain(as_records("known", history), best)
     if isinstance(known, str | PathLike):
-        known = earlier.of_file(known, space)
+        known = earlier.of_file(known, space, values)
     return as_records("known", known) if isinstance(known, Frame | Mapping) else known
 
 
@@ -125,18 +138,19 @@ def _triple(entry: object) -> tuple[object, object, object]:
 
 
 def _from_record(
-    record: Mapping[str, object], variables: list[str]
+    record: Mapping[str, object], variables: list[str], values: Sequence[str]
 ) -> tuple[object, object, object]:
-    """The point, the value and the violation in a row of a history."""
+    """The point, the values and the violation in a row of a history."""
 
     def column(name: str) -> str:
         """A history renames a variable that is called as one of its own columns is."""
         renamed = f"x.{name}"
-        moved = name in ("value", "violation") or (renamed in record and renamed not in variables)
+        moved = name in (*values, "violation") or (renamed in record and renamed not in variables)
         return renamed if moved else name
 
     try:
-        x, value = {name: record[column(name)] for name in variables}, record["value"]
+        x, told = {name: record[column(name)] for name in variables}, [record[v] for v in values]
     except KeyError as error:
         raise ValueError(f"the column {error} is missing") from None
-    return x, math.nan if value is None else value, record.get("violation")
+    told = [math.nan if value is None else value for value in told]
+    return x, told if len(told) > 1 else told[0], record.get("violation")

@@ -30,7 +30,7 @@ _PHRASES = (
     "values to unpack|could not (be )?broadcast",
     "truth value of an? .* is ambiguous|mismatch in its core dimension|shapes .* not aligned",
     "cannot reshape array|setting an array element with a sequence",
-    "changed between evaluations|an output cannot be called",  # this library's own
+    "changed between evaluations|an output cannot be called|objectives? (is|are) declared",  # ours
     # R, Fortran and shells.
     "object .* not found|could not find function|subscript out of bounds",
     "(above upper|below lower) bound of|unbound variable|exited with status 12[67]",

@@ -1,6 +1,6 @@
 """The keywords of `minimize` and its siblings, for type checkers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import Required, TypedDict
 lazy from concurrent.futures import Executor
@@ -10,10 +10,10 @@ import numpy as np
 from evotell.driver.history import Keep
 from evotell.driver.known import Known
 from evotell.driver.loop.constraints import Rules
-from evotell.driver.progress import Callback
+from evotell.driver.progress import Progress
 
 
-class LoopOptions[X](TypedDict, total=False):
+class LoopOptions[X, ProgressT](TypedDict, total=False):
     """Those that say how evaluations are run and watched."""
 
     constraints: Rules[X]
@@ -24,17 +24,22 @@ class LoopOptions[X](TypedDict, total=False):
     ahead: int | None
     checkpoint: str | PathLike[str] | None
     progress: bool
-    callback: Callback[X] | None
+    callback: Callable[[ProgressT], object] | None
 
 
-class Options[X](LoopOptions[X], total=False):
-    """All of them."""
+class RunOptions[X, ProgressT](LoopOptions[X, ProgressT], total=False):
+    """Those that mean the same for any number of objectives."""
 
     seed: Required[int | np.random.SeedSequence]
     budget: int | None
-    target: float | None
     guess: X | Mapping[str, object] | None
     guesses: Iterable[X | Mapping[str, object]]
+    time_limit: float | None
+
+
+class Options[X](RunOptions[X, Progress[X]], total=False):
+    """All of them, for one objective."""
+
+    target: float | None
     known: Known[X]
     history: Keep
-    time_limit: float | None

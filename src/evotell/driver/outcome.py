@@ -7,13 +7,16 @@ from numbers import Real
 import numpy as np
 
 from evotell.driver.failure import Failure
-from evotell.driver.history import OWN_COLUMNS
+from evotell.driver.history import COUNTERS, OWN_COLUMNS
 from evotell.driver.inputs import as_float, as_floats, as_vector
+from evotell.driver.objectives import Objectives
 from evotell.driver.readings import Kind, Reading, Readings
 from evotell.driver.returns import WRAPPERS, Constrained, Equal, Misfit, Residuals, WithOutputs
 
 type Outcome = tuple[float, float, Failure | None, Readings | None]
 """The value with the user's sign, the violation, the failure and the vectors, if there are any."""
+type Form = Misfit | Objectives | None
+"""What stands in the place of a value: residuals, several objectives, or nothing else."""
 
 
 def failed(failure: Failure) -> Outcome:
@@ -22,17 +25,17 @@ def failed(failure: Failure) -> Outcome:
 
 
 def parse(
-    value: object, violation: object = None, outputs: object = None, misfit: Misfit | None = None
+    value: object, violation: object = None, outputs: object = None, form: Form = None
 ) -> Outcome:
-    """One evaluation. With a misfit, its value is given as residuals. NaN anywhere is a failure.
+    """One evaluation. NaN anywhere is a failure.
 
     Raises:
         TypeError: If a part is not made of numbers, or is given twice.
-        ValueError: If an output has a name that the history needs.
+        ValueError: If an output has a name that the history needs, or the objectives are others.
     """
     value, violation, outputs = _unwrapped(value, violation, outputs)
     if isinstance(value, Residuals):
-        misfit = misfit or value.misfit or Misfit()
+        form = form or value.misfit or Misfit()
         value = value.values
     readings: dict[Kind, Reading] = {}
     total = 0.0
@@ -41,9 +44,15 @@ def parse(
         total = readings["constraints"].violation()
     elif violation is not None:
         total = as_float("the violation", violation)
-    if outputs is not None and (others := _outputs(outputs)).names:
+    if outputs is not None and (others := _outputs(outputs, form)).names:
         readings["outputs"] = others
-    number = _squares(value, misfit, readings) if misfit else as_float("the value", value)
+    if form is None:
+        number = as_float("the value", value)
+    elif isinstance(form, Misfit):
+        number = _squares(value, form, readings)
+    else:
+        readings["objectives"] = Reading(lowered := form.vector(value))
+        number = math.nan if np.isnan(lowered).any() else lowered.item(0)
     if math.isnan(number) or math.isnan(total):
         return math.nan, 0.0, None, None
     if "outputs" in readings and np.isnan(readings["outputs"].values).any():
@@ -53,15 +62,16 @@ def parse(
 
 
 def parse_each(
-    count: int, values: object, violation: object, outputs: object, misfit: Misfit | None
+    count: int, values: object, violation: object, outputs: object, form: Form
 ) -> list[Outcome]:
     """The evaluations of a batch, from a row for each or from a column under each name."""
     values, violation, outputs = _unwrapped(values, violation, outputs)
-    if misfit is None and not isinstance(values, Sequence):
+    if form is None and not isinstance(values, Sequence):
         values = as_floats("value", values, count)
-    parts = {"residual" if misfit else "value": values, "violation": violation, "output": outputs}
+    what = "residual" if isinstance(form, Misfit) else "objective" if form else "value"
+    parts = {what: values, "violation": violation, "output": outputs}
     rows = zip(*(_rows(name, part, count) for name, part in parts.items()), strict=True)
-    return [parse(value, broken, others, misfit) for value, broken, others in rows]
+    return [parse(value, broken, others, form) for value, broken, others in rows]
 
 
 def is_vector(given: object) -> bool:
@@ -113,11 +123,12 @@ def _constraints(given: object) -> Reading:
     return Reading(np.array(numbers), names, tolerances if set(tolerances) != {None} else ())
 
 
-def _outputs(given: object) -> Reading:
+def _outputs(given: object, form: Form) -> Reading:
     if not isinstance(given, Mapping):
         raise TypeError(f"outputs must be numbers by name, got {given!r:.80}")
     names = _names("output", given)
-    if taken := [name for name in names if name in OWN_COLUMNS]:
+    own = (*COUNTERS, *form.names, "violation") if isinstance(form, Objectives) else OWN_COLUMNS
+    if taken := [name for name in names if name in own]:
         raise ValueError(f"an output cannot be called {taken[0]}, as a column of the history is")
     return Reading(np.array([as_float(f"the output {name}", given[name]) for name in names]), names)
 
@@ -144,7 +155,7 @@ def _names(what: str, given: Iterable[object]) -> tuple[str, ...]:
 def _rows(what: str, given: object, count: int) -> Sequence[object]:
     if what == "violation" and isinstance(given, Equal):
         return [Equal(row, given.tolerance) for row in _rows(what, given.value, count)]
-    if what in ("violation", "output") and isinstance(given, Mapping):
+    if what in ("violation", "output", "objective") and isinstance(given, Mapping):
         columns = {name: _rows("violation", column, count) for name, column in given.items()}
         return [{name: column[at] for name, column in columns.items()} for at in range(count)]
     if given is None or (what == "violation" and isinstance(given, Real)):

@@ -29,7 +29,3 @@ class Progress(Generic[X_co]):
             NoResult: If no evaluation has succeeded.
         """
         return self._result()
-
-
-type Callback[X] = Callable[[Progress[X]], object]
-"""It ends the run by returning True."""

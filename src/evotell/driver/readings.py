@@ -10,8 +10,11 @@ from evotell.core.arrays import Floats
 from evotell.core.details import Details
 from evotell.core.state import state
 
-type Kind = Literal["functions", "constraints", "residuals", "robust", "outputs"]
-"""`functions` are those of `constraints=`, and `robust` the residuals under a robust loss."""
+type Kind = Literal["functions", "constraints", "residuals", "robust", "outputs", "objectives"]
+"""`functions` are those of `constraints=`, and `robust` the residuals under a robust loss.
+
+`objectives` have the signs that make lower better, and the value is the first of them.
+"""
 
 type Readings = Mapping[Kind, Reading]
 """Those of one evaluation."""

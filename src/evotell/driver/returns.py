@@ -25,6 +25,9 @@ type Violations = Iterable[Violation] | Equal[Iterable[Number | Numbers]] | Mapp
 type Outputs = Mapping[str, Numbers] | Iterable[Mapping[str, OneNumber]]
 """Those of a batch."""
 type Value = OneNumber | Constrained | WithOutputs
+type Values = Numbers | Mapping[str, OneNumber]
+"""Several objectives: in their order, or by name."""
+type FrontValue = Values | Constrained | WithOutputs
 type Loss = Literal["linear", "soft_l1", "huber", "cauchy", "arctan"]
 
 _LOSSES: dict[str, Callable[[Floats], Floats]] = {
@@ -54,7 +57,7 @@ class Equal(Generic[T_co]):
 class Constrained:
     """What a function returns when only the evaluation itself shows whether a point is feasible."""
 
-    value: OneNumber | Residuals
+    value: OneNumber | Values | Residuals
     violation: Violation
     """Above 0: a constraint is broken, by that much. Give each by itself if you can."""
 
@@ -63,10 +66,10 @@ class Constrained:
 class WithOutputs:
     """What a function returns to keep named numbers that are not optimized."""
 
-    value: OneNumber | Constrained
+    value: OneNumber | Values | Constrained
     outputs: Mapping[str, OneNumber]
 
-    def __init__(self, value: OneNumber | Constrained, /, **outputs: OneNumber) -> None:
+    def __init__(self, value: OneNumber | Values | Constrained, /, **outputs: OneNumber) -> None:
         object.__setattr__(self, "value", value)
         object.__setattr__(self, "outputs", outputs)
 

@@ -16,6 +16,8 @@ lazy from evotell.controllers.race.recipes import Racing
 def difference[X](saved: Saved, call: Saved, space: Space[Domain, X]) -> str | None:
     """The setting that the stored run has and the call has not, if any."""
     was, now = saved.engine, call.engine
+    if was.objectives != now.objectives:
+        return f"{was.objectives or 'one objective'}, not {now.objectives or 'one'}"
     # A run's identity holds its strategy as it was written: without what was then the default.
     if saved.run != call.run:
         plan = Auto().plan(space) if saved.begun_in < FORMAT else None
@@ -40,14 +42,16 @@ def known_in[X](stored: Space[Domain, X], call: Saved, space: Space[Domain, X]) 
 
 
 def revoked(saved: Saved, known: Population) -> str | None:
-    """Whether the stored best is a known point whose value the call has corrected for the worse."""
-    tally = saved.engine.tally
-    if tally.best_row is None or tally.best_id >= 0:
-        return None
-    now = known.scores[(known.rows == tally.best_row).all(axis=1)]
-    return (
-        "another value for a known point" if len(now) and tally.best < now.at(now.best()) else None
-    )
+    """Whether the result holds a known point whose value the call has corrected for the worse."""
+    held = saved.engine.borrowed()
+    for place, row in enumerate(held.rows if len(known) else ()):
+        was, now = held.scores[place : place + 1], known.scores[(known.rows == row).all(axis=1)]
+        as_good = (now.violations == was.violations) & (now.objectives <= was.objectives).all(
+            axis=1
+        )
+        if len(now) and not (as_good | (now.violations < was.violations)).any():
+            return "another value for a known point"
+    return None
 
 
 def _same_call(was: object, now: object, plan: Config | None) -> bool:

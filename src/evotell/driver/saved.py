@@ -42,7 +42,9 @@ class Saved:
 
     def table[X](self, space: Space[Domain, X], results: Population) -> dict[str, Column]:
         """Some results in the user's terms, under the names that a history has."""
-        return with_variables(score_columns(results.scores, self.sign), space, results.rows)
+        objectives, scores = self.engine.objectives, results.scores
+        columns = objectives.columns(scores) if objectives else score_columns(scores, self.sign)
+        return with_variables(columns, space, results.rows)
 
     def tell(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
         """Take the outcomes of candidates that are out."""

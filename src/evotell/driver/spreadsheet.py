@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,8 +25,10 @@ type Lines = list[tuple[int, list[str]]]
 """Rows of cells, each after its number in the file."""
 
 
-def read_csv(path: Path, variables: Mapping[str, Column]) -> dict[str, list[object]]:
-    """The columns of some variables, `value` and `violation`, each in the type that it should have.
+def read_csv(
+    path: Path, variables: Mapping[str, Column], values: Sequence[str] = ("value",)
+) -> dict[str, list[object]]:
+    """The columns of some variables, values and `violation`, each in the type that it should have.
 
     Raises:
         ValueError: If a column is missing, or a cell cannot be read in just one way.
@@ -35,10 +37,10 @@ def read_csv(path: Path, variables: Mapping[str, Column]) -> dict[str, list[obje
         raise ValueError(f"{path} is past the limit of {MAX_BYTES:,} bytes")
     try:
         text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best() or "")
-        delimiter, header, lines = _split(text)
+        delimiter, header, lines = _split(text, values[0])
         kinds = {name: _kind(column) for name, column in variables.items()}
         kinds |= {f"x.{name}": kind for name, kind in kinds.items()}
-        kinds |= {"value": "f", "violation": "f"}
+        kinds |= dict.fromkeys([*values, "violation"], "f")
         return _columns(lines, _places(header, kinds), kinds, delimiter)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
@@ -48,7 +50,7 @@ def _kind(column: Column) -> str:
     return column.dtype.kind if isinstance(column, np.ndarray) else "U"
 
 
-def _split(text: str) -> tuple[str, list[str], Lines]:
+def _split(text: str, value: str) -> tuple[str, list[str], Lines]:
     """The delimiter, the header, and the rows below it that are not blank."""
     for delimiter in ",;\t|":
         reader = csv.reader(
@@ -56,13 +58,13 @@ def _split(text: str) -> tuple[str, list[str], Lines]:
         )
         rows = ([cell.strip() for cell in row] for row in reader)
         for _, header in zip(range(_HEADER_WITHIN), rows, strict=False):
-            if len(header) > 1 and "value" in map(str.casefold, header):
+            if len(header) > 1 and value.casefold() in map(str.casefold, header):
                 lines = [(reader.line_num, row) for row in rows if any(row) and row != header]
                 for number, row in lines:
                     if any(row[len(header) :]):
                         raise ValueError(f"line {number} has more cells than the header has names")
                 return delimiter, header, lines
-    raise ValueError("it has no header with the variables' names and `value`")
+    raise ValueError(f"it has no header with the variables' names and `{value}`")
 
 
 def _places(header: list[str], wanted: Iterable[str]) -> dict[str, int]:

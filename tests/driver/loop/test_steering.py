@@ -5,8 +5,8 @@ from threading import Event
 import pytest
 
 import evotell as et
+from evotell.driver.base import unwrap
 from evotell.driver.loop.clock import Clock
-from evotell.driver.optimizer import unwrap
 
 BOX = et.Box(low=-5, high=5, dim=4)
 CMA = et.CMAES(size=8)

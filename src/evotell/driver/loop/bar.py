@@ -12,6 +12,7 @@ from rich.progress import (
 )
 from rich.text import Text
 
+from evotell.driver.base import BaseOptimizer
 from evotell.driver.optimizer import Optimizer
 
 _MESSAGES_SHOWN = 3
@@ -36,10 +37,13 @@ class Bar:
         self._messages: set[str] = set()
         self._progress.start()
 
-    def draw[X](self, optimizer: Optimizer[X], untold: int) -> None:
+    def draw[X](self, optimizer: BaseOptimizer[X], untold: int) -> None:
         """Show how far a run is."""
-        completed, best = optimizer.evaluations + untold, optimizer.best_value
-        text = f"{completed:,}{self._of}  best {'none yet' if best is None else f'{best:.6g}'}"
+        completed = optimizer.evaluations + untold
+        text = f"{completed:,}{self._of}"
+        if isinstance(optimizer, Optimizer):
+            best = optimizer.best_value
+            text += f"  best {'none yet' if best is None else f'{best:.6g}'}"
         if optimizer.failures:
             text += f"  {optimizer.failures:,} failed"
         self._progress.update(self._task, completed=completed, description=text, refresh=True)

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from evotell.core.domain import Domain
 from evotell.core.space import Space
+from evotell.driver.base import BaseOptimizer, unwrap
 from evotell.driver.batch import Batch
-from evotell.driver.optimizer import Optimizer, unwrap
 from evotell.driver.outcome import Outcome
 from evotell.driver.saved import Saved
 
@@ -17,9 +17,9 @@ class HeldResults[X]:
     durable: ClassVar[bool] = False
     """Whether the results outlive the process."""
 
-    def __init__(self, optimizer: Optimizer[X]) -> None:
+    def __init__(self, optimizer: BaseOptimizer[X]) -> None:
         saved, space = unwrap(optimizer)
-        self.optimizer: Optimizer[X] = optimizer
+        self.optimizer: BaseOptimizer[X] = optimizer
         self.saved: Saved = saved
         self.space: Space[Domain, X] = space
         self.held: dict[int, Outcome] = {}

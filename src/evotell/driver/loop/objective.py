@@ -8,11 +8,12 @@ import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats
+from evotell.core.ordering import Scores
 from evotell.driver import inputs
 from evotell.driver.batch import Batch
 from evotell.driver.failure import Failure
-from evotell.driver.outcome import Outcome, are_plain, failed, parse, parse_each
-from evotell.driver.returns import WRAPPERS, Misfit
+from evotell.driver.outcome import Form, Outcome, are_plain, failed, parse, parse_each
+from evotell.driver.returns import WRAPPERS
 
 _INFINITELY_GOOD = "the function returned an infinitely good value"
 
@@ -34,8 +35,8 @@ class Objective:
     sign: float
     vectorized: bool
     seeded: bool
-    misfit: Misfit | None = None
-    """For a function that gives residuals."""
+    form: Form = None
+    """For a function that gives residuals, or several objectives."""
 
     def job[X](self, batch: Batch[X], indices: Sequence[int]) -> Job:
         """A call for some of a batch's candidates: just one, unless the function is vectorized."""
@@ -58,9 +59,9 @@ class Objective:
         """Call a function of one point."""
         try:
             value = self.f(*arguments)
-            if isinstance(value, float) and math.isfinite(value) and not self.misfit:
+            if isinstance(value, float) and math.isfinite(value) and not self.form:
                 return float(value), 0.0, None, None
-            return self._checked(parse(value, misfit=self.misfit))
+            return self._checked(parse(value, form=self.form))
         except Exception as error:
             return failed(Failure.of(error))
 
@@ -69,13 +70,17 @@ class Objective:
         count = len(job.ids)
         try:
             values = self.f(*job.arguments)
-            if not (self.misfit or type(values) in WRAPPERS) and are_plain(values, None):
+            if not (self.form or type(values) in WRAPPERS) and are_plain(values, None):
                 values = inputs.as_floats("value", values, count)
                 if -self.sign * math.inf not in values:
                     return values
-            return list(map(self._checked, parse_each(count, values, None, None, self.misfit)))
+            return list(map(self._checked, parse_each(count, values, None, None, self.form)))
         except Exception as error:
             return [failed(Failure.of(error))] * count
+
+    def scores(self, values: Floats) -> Scores:
+        """The scores of the plain values that `many` gave."""
+        return inputs.as_scores(values, None, len(values), self.sign)
 
     def _checked(self, outcome: Outcome) -> Outcome:
         if self.sign * outcome[0] == -math.inf:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evotell.core.arrays import Floats
 from evotell.core.reason import Reason
+from evotell.driver.base import BaseOptimizer
 from evotell.driver.batch import Batch
 from evotell.driver.loop.clock import Clock
 from evotell.driver.loop.constraints import Constraints, joined
@@ -13,7 +14,6 @@ from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.interrupts import Shield
 from evotell.driver.loop.objective import Objective
 from evotell.driver.loop.watcher import Watcher
-from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome
 lazy from evotell.driver.loop.bar import Bar
 
@@ -46,21 +46,21 @@ class Session[X]:
         paced: bool = False,
     ) -> None:
         self.results: HeldResults[X] = results
-        self.optimizer: Optimizer[X] = results.optimizer
+        self.optimizer: BaseOptimizer[X] = results.optimizer
         self.held: dict[int, Outcome] = results.held
         self.objective: Objective = objective
         self.constraints: Constraints[X] | None = constraints or None
         self.first_failures: FirstFailures = FirstFailures(resumed=self.optimizer.evaluations > 0)
         self.shield: Shield = Shield()
-        target = self.optimizer.settings.target
-        self.goal: float | None = None if target is None else objective.sign * target
+        self._engine = engine = results.saved.engine
+        self.goal: float | None = engine.target.value if engine.target else None
         self.watched: bool = True
         """Whether anyone needs to hear of each success. If not, it can go straight to `held`."""
         self._passed: dict[int, Outcome] = {}
         """What the constraints gave for the candidates that are being evaluated."""
         self.clock: Clock = clock or Clock()
         self._timed = self.clock.limit < math.inf
-        self._paced = paced and self._timed and self.optimizer.settings.budget is None
+        self._paced = paced and self._timed and engine.budget is None
         """Whether the search plans by the time that is left."""
         self._progress, self._watcher = progress, watcher
         self._bar: Bar | None = None
@@ -84,7 +84,7 @@ class Session[X]:
         if self.results.durable or self.constraints or not self.first_failures.passed:
             return False
         with self.shield:
-            self.optimizer.tell(batch, values)
+            self._engine.tell(batch.ids, self.objective.scores(values))
         if self._watcher:
             self._report(self._watcher)
         self.pause()
@@ -178,7 +178,7 @@ class Session[X]:
             with self.shield:
                 self.results.save_if_due()
         if self._progress and not self._bar and now > _QUIET:
-            self._bar = Bar(self.optimizer.settings.budget, self.optimizer.evaluations)
+            self._bar = Bar(self._engine.budget, self.optimizer.evaluations)
         if self._bar:
             self._bar.draw(self.optimizer, len(self.held))
 

@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.driver import inputs
+from evotell.driver.base import BaseOptimizer
 from evotell.driver.history import Keep
 from evotell.driver.known import Known, with_residuals
 from evotell.driver.loop import schedules
@@ -26,11 +27,11 @@ from evotell.driver.loop.objective import Objective
 from evotell.driver.loop.session import Session, StoppedError
 from evotell.driver.loop.store import open_store
 from evotell.driver.loop.terms import Terms
-from evotell.driver.loop.watcher import Watcher
+from evotell.driver.loop.watcher import AnyCallback, Watcher
 from evotell.driver.loop.workers import start_workers
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.options import LoopOptions
-from evotell.driver.progress import Callback
+from evotell.driver.progress import Progress
 from evotell.driver.result import NoResult
 from evotell.driver.returns import Misfit
 
@@ -53,7 +54,7 @@ def solve[D: Domain, X](
     time_limit: float | None = None,
     vectorized: bool = False,
     seeded: bool = False,
-    **options: Unpack[LoopOptions[X]],
+    **options: Unpack[LoopOptions[X, Progress[X]]],
 ) -> Optimizer[X]:
     """Check the settings, and run to a result. `minimize` says what they mean."""
     clock = Clock.of(time_limit)
@@ -70,11 +71,11 @@ def solve[D: Domain, X](
         history=history,
     )
     objective = Objective(f, -1.0 if maximize else 1.0, vectorized, seeded, misfit)
-    return drive(optimizer, objective, clock, **options)
+    return cast("Optimizer[X]", drive(optimizer, objective, clock, **options))
 
 
 def drive[X](
-    optimizer: Optimizer[X],
+    optimizer: BaseOptimizer[X],
     objective: Objective,
     clock: Clock,
     command: tuple[str, ...] | None = None,
@@ -88,17 +89,18 @@ def drive[X](
     ahead: int | None = None,
     checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
-    callback: Callback[X] | None = None,
-) -> Optimizer[X]:
+    callback: AnyCallback | None = None,
+) -> BaseOptimizer[X]:
     """Run a new optimizer to its end, or else the one that the checkpoint holds."""
-    vectorized, misfit = objective.vectorized, objective.misfit
+    vectorized = objective.vectorized
+    misfit = str(objective.form) if isinstance(objective.form, Misfit) else None
     if not callable(objective.f):
         raise TypeError(f"f must be a function, got {objective.f!r:.80}")
     rules = Constraints.of(constraints, objective.sign)
     if workers is not None:
         workers = inputs.as_int("workers", workers, 1)
     timeout = inputs.as_seconds("timeout", timeout)
-    watcher = None if callback is None else Watcher(callback)
+    watcher = None if callback is None else Watcher[X](callback)
     if ahead is not None:
         ahead = inputs.as_int("ahead", ahead, 1)
         if vectorized or not reproducible:
@@ -108,9 +110,7 @@ def drive[X](
     with ExitStack() as stack:
         results = HeldResults(optimizer)
         if checkpoint is not None:
-            store = open_store(
-                Path(checkpoint), optimizer, Terms(rules, command, str(misfit) if misfit else None)
-            )
+            store = open_store(Path(checkpoint), optimizer, Terms(rules, command, misfit))
             results = stack.enter_context(store)
         shown = progress and sys.stderr is not None and sys.stderr.isatty()
         session = Session(
@@ -146,7 +146,7 @@ def drive[X](
     return session.optimizer
 
 
-def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) -> Optimizer[X]:
+def _salvage[X](session: Session[X], cause: BaseException, *, keep_order: bool) -> BaseOptimizer[X]:
     """A run that was cut short. If it has no result, the cause is raised."""
     results = session.results
     if isinstance(cause, StoppedError) and not cause.__cause__:

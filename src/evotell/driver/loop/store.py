@@ -17,11 +17,11 @@ from typing import ClassVar
 lazy from filelock import FileLock, Timeout
 
 from evotell.driver import checkpoint, inbox, journal, sameness
+from evotell.driver.base import BaseOptimizer, unwrap, wrap
 from evotell.driver.batch import Batch
 from evotell.driver.checkpoint import CheckpointError, beside
 from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.terms import Terms
-from evotell.driver.optimizer import Optimizer, unwrap, wrap
 from evotell.driver.outcome import Outcome
 from evotell.driver.recovery import Streak, recover
 
@@ -45,7 +45,7 @@ class Store[X](HeldResults[X]):
     durable: ClassVar[bool] = True
 
     def __init__(
-        self, path: Path, optimizer: Optimizer[X], held: Mapping[int, Outcome] | None = None
+        self, path: Path, optimizer: BaseOptimizer[X], held: Mapping[int, Outcome] | None = None
     ) -> None:
         super().__init__(optimizer)
         self.held.update(held or {})
@@ -152,7 +152,7 @@ class Store[X](HeldResults[X]):
 
 @contextmanager
 def open_store[X](
-    path: Path, wanted: Optimizer[X], terms: Terms[X] | None = None, patience: float = 0
+    path: Path, wanted: BaseOptimizer[X], terms: Terms[X] | None = None, patience: float = 0
 ) -> Iterator[Store[X]]:
     """Lock a checkpoint, and resume it under the limits of `wanted` or else begin it with that.
 
@@ -186,7 +186,7 @@ def open_store[X](
 
 
 def read_store[X](
-    path: Path, wanted: Optimizer[X], terms: Terms[X] | None = None, *, retry: bool = False
+    path: Path, wanted: BaseOptimizer[X], terms: Terms[X] | None = None, *, retry: bool = False
 ) -> Store[X]:
     """A stored run, with the limits and known points of `wanted`. Another run may be writing."""
     call, space = unwrap(wanted)
@@ -205,4 +205,4 @@ def read_store[X](
     except ValueError as error:
         raise CheckpointError(f"{path} cannot be resumed: {error}") from None
     saved.engine.add_known(known)
-    return Store(path, wrap(saved, stored), held)
+    return Store(path, wrap(type(wanted), saved, stored), held)

@@ -1,0 +1,1 @@
+"""The driver for several objectives: `ParetoOptimizer`, `pareto` and their `Front`."""
