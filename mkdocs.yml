@@ -44,6 +44,7 @@ nav:
       - fitting.md
       - calibration.md
       - stopping.md
+      - reports.md
       - checkpoints.md
       - noise.md
       - command-line.md

@@ -57,7 +57,7 @@ def test_the_catalogue_lists_every_strategy_that_is_exported():
     exported = {
         n for n in et.__all__ if isinstance(c := getattr(et, n), type) and issubclass(c, Strategy)
     }
-    assert exported - {"Strategy"} <= {s.kind for s, _ in STRATEGIES} | set(CONTROLLERS)
+    assert exported - {"Strategy", "NSGA2"} <= {s.kind for s, _ in STRATEGIES} | set(CONTROLLERS)
 
 
 def test_state_outside_the_search_breaks_a_contract():

@@ -23,11 +23,17 @@ lazy from evotell.driver.batch import Batch, Candidate
 lazy from evotell.driver.checkpoint import CheckpointError
 lazy from evotell.driver.fit import fit
 lazy from evotell.driver.fitted import Fit
+lazy from evotell.driver.fronts.front import Front, FrontPoint, FrontProgress
+lazy from evotell.driver.fronts.optimizer import ParetoOptimizer
+lazy from evotell.driver.fronts.pareto import pareto
 lazy from evotell.driver.minimize import maximize, minimize
 lazy from evotell.driver.optimizer import Optimizer
 lazy from evotell.driver.progress import Progress
 lazy from evotell.driver.result import Coalescence, Evidence, NoResult, Optimum, Result, Run
 lazy from evotell.driver.returns import Constrained, Equal, WithOutputs
+lazy from evotell.reports.page import report
+lazy from evotell.reports.sensitivity import sensitivity
+lazy from evotell.reports.sheets import write_history
 lazy from evotell.spaces.bits import Bits
 lazy from evotell.spaces.box import Box
 lazy from evotell.spaces.lattice import Lattice
@@ -46,6 +52,7 @@ lazy from evotell.strategies.gp import GP
 lazy from evotell.strategies.greedy.search import Greedy
 lazy from evotell.strategies.local.quasi_newton import QuasiNewton
 lazy from evotell.strategies.local.sweep import Sweep
+lazy from evotell.strategies.nsga2.search import NSGA2
 lazy from evotell.strategies.p3.search import P3
 lazy from evotell.strategies.paced_de.search import PacedDE
 lazy from evotell.strategies.steady_state_de import SteadyStateDE
@@ -61,6 +68,7 @@ __all__ = [
     "GEA",
     "GP",
     "IPOP",
+    "NSGA2",
     "P3",
     "Agreement",
     "Annealing",
@@ -79,6 +87,9 @@ __all__ = [
     "Evidence",
     "Fit",
     "Formula",
+    "Front",
+    "FrontPoint",
+    "FrontProgress",
     "Greedy",
     "Guarantee",
     "Hop",
@@ -94,6 +105,7 @@ __all__ = [
     "PacedDE",
     "ParameterLess",
     "Params",
+    "ParetoOptimizer",
     "Permutations",
     "Portfolio",
     "Progress",
@@ -116,4 +128,8 @@ __all__ = [
     "maximize",
     "minimize",
     "operators",
+    "pareto",
+    "report",
+    "sensitivity",
+    "write_history",
 ]

@@ -7,6 +7,7 @@ from evotell.core.domain import Domain
 from evotell.core.family import Family, Succession
 from evotell.core.ordering import Population, Score, Scores
 from evotell.core.report import Report
+from evotell.core.several import Several
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
@@ -39,6 +40,7 @@ __all__ = [
     "Scores",
     "Search",
     "Setup",
+    "Several",
     "Strategy",
     "Stream",
     "Succession",

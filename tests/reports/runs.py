@@ -53,6 +53,17 @@ def design():
 
 
 @cache
+def front():
+    def tradeoff(beam):
+        area, stiffness = beam.width * beam.height, 1e5 * beam.width * beam.height**3
+        objectives = {"mass": 7850 * area, "stiffness": stiffness}
+        return et.Constrained(objectives, {"slenderness": beam.height / beam.width - 5})
+
+    objectives = {"mass": "min", "stiffness": "max"}
+    return et.pareto(tradeoff, et.Params(Beam), objectives=objectives, seed=1, budget=200)
+
+
+@cache
 def order():
     cities = np.random.default_rng(1).random((30, 2))
 

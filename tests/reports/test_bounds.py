@@ -62,6 +62,7 @@ def test_jupyter_gets_a_small_table_of_text():
     hostile = runs.hostile().result()._repr_html_()
     assert "<script>" not in hostile
     assert hostile.count("&lt;script&gt;") == 2
+    assert "<th>stiffness (max)</th>" in runs.front()._repr_html_()
     wide = at(et.Box(low=0, high=1, dim=200), np.zeros(200))._repr_html_()
     assert wide.count("<tr>") < 30
     assert "and 180 more" in wide

@@ -15,6 +15,7 @@ CASES = {
         "Best point, Progress, Runs, Optima, Parameters, Sensitivity, Residuals, Uncertainties",
     ),
     "design": ("Lowest value", "Best point, Progress, Runs, Parameters, Sensitivity, Constraints"),
+    "front": ("A front of", "Front, Progress, Parameters, Sensitivity, Constraints, Points"),
     "order": ("Lowest value", "Best point, Progress"),
     "single": ("Highest value", "Best point"),
     "failed": ("No evaluation succeeded", "Failures"),

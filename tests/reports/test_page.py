@@ -50,6 +50,15 @@ def test_the_error_of_a_run_in_which_all_failed_can_be_reported(page):
     assert "5 evaluations, of which 5 failed" in page(pickle.loads(pickle.dumps(raised.value)))
 
 
+def test_a_front_of_none_or_one_point_is_reported(page):
+    optimizer = et.ParetoOptimizer(SQUARE, objectives=3, seed=1)
+    first, second = optimizer.ask(2)
+    optimizer.fail(first)
+    assert "No evaluation succeeded" in page(optimizer)
+    optimizer.tell(second, [1, 2, 3])
+    assert "A front of 1 point<" in page(optimizer)
+
+
 @pytest.mark.parametrize(
     ("f", "options", "said"),
     [

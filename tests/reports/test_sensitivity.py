@@ -42,6 +42,13 @@ def test_each_kind_of_parameter_counts_over_its_own_range_and_scale():
     assert et.sensitivity(result, "area")["layers"] > 0.99
 
 
+def test_a_front_has_shares_for_each_objective():
+    front = et.pareto(lambda x: [x[0], 2 * x[1] - x[0]], CUBE, objectives=2, seed=1, budget=60)
+    assert list(et.sensitivity(front, "f1").values()) == pytest.approx([0.2, 0.8, 0], abs=0.01)
+    with pytest.raises(ValueError, match="one of f0, f1, violation"):
+        et.sensitivity(front)
+
+
 def test_a_few_of_many_bits_stand_out():
     result = et.maximize(
         lambda x: 2 * x[7] + x[30], et.Bits(40), et.GA(size=50), seed=1, budget=100

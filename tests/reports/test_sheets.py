@@ -36,6 +36,11 @@ def test_the_file_is_read_back_as_known_points(tmp_path):
     assert (again.x, again.f) == (result.x, result.f)
 
 
+def test_a_front_has_a_column_for_each_objective(tmp_path):
+    rows = written(runs.front(), tmp_path / "run.csv")
+    assert [float(row["stiffness"]) for row in rows] == runs.front().history["stiffness"].tolist()
+
+
 def test_a_run_in_which_all_failed_has_a_history(tmp_path):
     rows = written(runs.failed(), tmp_path / "run.csv")
     assert [row["value"] for row in rows] == [""] * 30

@@ -17,10 +17,11 @@ from evotell.cli.files import UsageError
 from evotell.cli.job import Job, Point, read_job
 from evotell.core.reason import Reason
 from evotell.driver import inbox, journal
+from evotell.driver.base import BaseOptimizer, unwrap
 from evotell.driver.batch import Batch
 from evotell.driver.fitted import Fit
 from evotell.driver.loop.store import InUseError, Store, open_store, read_store
-from evotell.driver.optimizer import Optimizer, unwrap
+from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome, parse
 from evotell.driver.result import NoResult, Result
 lazy from evotell.cli.command import Command
@@ -60,7 +61,7 @@ def run(
     try:
         optimizer = drive(
             job.optimizer,
-            Objective(program, sign, vectorized=False, seeded=True, misfit=job.misfit),
+            Objective(program, sign, vectorized=False, seeded=True, form=job.misfit),
             Clock.of(settings.time_limit),
             tuple(command),
             workers=settings.workers,
@@ -107,7 +108,7 @@ def tell(
     job = _begun(path)
     try:
         given = answer([value], -math.inf if job.settings.maximize else math.inf)
-        outcome = parse(given, violation or None, misfit=job.misfit)
+        outcome = parse(given, violation or None, form=job.misfit)
     except (CommandError, TypeError, ValueError) as error:
         raise UsageError(f"VALUE: {error}") from None
     try:
@@ -146,12 +147,17 @@ def status(
     ] = False,
 ) -> None:
     """Show the best so far and the candidates that are out, even while `run` is at work."""
+    optimizer = stored_run(path)
+    _print(_standing(optimizer, history=history) | {"pending": _candidates(optimizer.pending())})
+
+
+def stored_run(path: Path) -> Optimizer[Point]:
+    """A job's run as it stands. Reading it takes no lock, and changes nothing."""
     job = _begun(path)
     results = read_store(job.checkpoint, job.optimizer)
     if not results.optimizer.done:
         results.tell_held()
-    pending = _candidates(results.optimizer.pending())
-    _print(_standing(results.optimizer, history=history) | {"pending": pending})
+    return results.optimizer
 
 
 def _runnable(job: Job) -> list[str]:
@@ -214,7 +220,7 @@ def _candidates(batch: Batch[Point]) -> list[dict[str, object]]:
     return [{"id": candidate.id, "seed": candidate.seed, "x": candidate.x} for candidate in batch]
 
 
-def _standing(optimizer: Optimizer[Point], *, history: bool = False) -> dict[str, object]:
+def _standing(optimizer: BaseOptimizer[Point], *, history: bool = False) -> dict[str, object]:
     try:
         result = _result(optimizer)
     except NoResult as error:
@@ -236,11 +242,13 @@ def _standing(optimizer: Optimizer[Point], *, history: bool = False) -> dict[str
     return _outcome(result) | {"history": columns}
 
 
-def _result(optimizer: Optimizer[Point]) -> Result[Point]:
+def _result(optimizer: BaseOptimizer[Point]) -> Result[Point]:
+    assert isinstance(optimizer, Optimizer)
+    single: Optimizer[Point] = optimizer
     try:
-        return optimizer.fit()
+        return single.fit()
     except NoResult:
-        return optimizer.result()
+        return single.result()
 
 
 def _outcome(result: Result[Point]) -> dict[str, object]:

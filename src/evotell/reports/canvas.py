@@ -102,7 +102,9 @@ def value_axis(ax: Axes, values: Floats, *, cropped: bool = False) -> None:
     elif most - least < _LEVEL * abs(most):  # or rounding errors would look like differences
         ax.set_ylim(least - _LEVEL * abs(most), most + _LEVEL * abs(most))
     elif cropped and 0 < 10 * (usual := high - low) < most - least:
-        _crop(ax, max(least, low - 2 * usual) - usual / 10, min(most, high + 2 * usual) + usual / 10)
+        _crop(
+            ax, max(least, low - 2 * usual) - usual / 10, min(most, high + 2 * usual) + usual / 10
+        )
 
 
 def _crop(ax: Axes, bottom: float, top: float) -> None:

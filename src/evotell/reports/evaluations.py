@@ -2,26 +2,41 @@
 
 from functools import cached_property
 
+import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats, Mask
 from evotell.driver.record import Record
 from evotell.reports.shares import Shares, shares_of
-from evotell.reports.variables import Variable, variables_of
+from evotell.reports.variables import Variable
 
 
+@attrs.frozen(eq=False)
 class Evaluations:
     """The sample of a record, with one of its columns as the value."""
 
-    def __init__(self, record: Record, name: str = "value") -> None:
-        self.record: Record = record
-        self.name: str = name
-        self.maximize: bool = record.maximize
-        self.values: Floats = np.asarray(record.sample.table[name], np.float64)
-        self.violations: Floats = np.asarray(record.sample.table["violation"], np.float64)
-        self.times: Floats = np.asarray(record.sample.table["evaluation"], np.float64)
-        self.failed: Mask = np.isnan(self.violations)
-        self.variables: list[Variable] = variables_of(record.sample)
+    record: Record
+    variables: list[Variable]
+    name: str = "value"
+
+    def column(self, name: str) -> Floats:
+        """One that holds numbers."""
+        return np.asarray(self.record.sample.table[name], np.float64)
+
+    @property
+    def values(self) -> Floats:
+        """They are NaN for failures."""
+        return self.column(self.name)
+
+    @property
+    def violations(self) -> Floats:
+        """They are NaN for failures."""
+        return self.column("violation")
+
+    @property
+    def failed(self) -> Mask:
+        """Which evaluations failed."""
+        return np.isnan(self.violations)
 
     @cached_property
     def shares(self) -> Shares:

@@ -14,10 +14,10 @@ def report[X](run: Subject[X], path: str | PathLike[str], /, *, title: str | Non
 
     It has the answer and what its reason means. Then, as far as they apply: the progress, the runs
     and their optima, each parameter against the value, the sensitivity, the failures, the
-    constraints, and a fit's residuals. Nothing is evaluated. It needs the extra `plot`.
+    constraints, a fit's residuals, and the front. Nothing is evaluated. It needs the extra `plot`.
 
     Args:
-        run: A result, an optimizer, or the `NoResult` of a run in which all failed.
+        run: A result, a front, an optimizer, or the `NoResult` of a run in which all failed.
         path: The file, which must end in `.html`. It is replaced whole, or not at all.
         title: The page's title. By default it is the file's name.
 

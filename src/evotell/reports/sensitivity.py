@@ -19,8 +19,9 @@ def sensitivity[X](run: Subject[X], /, of: str = "value") -> Mapping[str, float]
     and the shares are a guess, or NaN if there is nothing to go by.
 
     Args:
-        run: A result, or an optimizer.
-        of: The history's column to explain: the value, or the name of another output.
+        run: A result, a front, or an optimizer.
+        of: The history's column to explain: the value, another output, or one of a front's
+            objectives.
 
     Raises:
         ValueError: If there is no such column, or the space is one of orders or of trees.

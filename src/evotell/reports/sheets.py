@@ -24,7 +24,7 @@ def write_history[X](run: Subject[X], path: str | PathLike[str], /) -> None:
     `=`, `+`, `-`, `@`, white space or an apostrophe gets an apostrophe before it.
 
     Args:
-        run: A result, an optimizer, or the `NoResult` of a run in which all failed.
+        run: A result, a front, an optimizer, or the `NoResult` of a run in which all failed.
         path: The file, which must end in `.csv`. It is replaced whole, or not at all.
     """
     path, columns = destination(path, ".csv"), read(run)[1].columns

@@ -2,28 +2,31 @@
 
 from contextlib import suppress
 
+from evotell.driver.base import BaseOptimizer
+from evotell.driver.fronts.front import Front
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.record import Record
 from evotell.driver.result import NoResult, Result
 
-type Ending = Result[object] | NoResult
-type Subject[X] = Result[X] | Optimizer[X] | NoResult
+type Ending = Result[object] | Front[object] | NoResult
+type Subject[X] = Result[X] | Front[X] | BaseOptimizer[X] | NoResult
 
 
 def read[X](run: Subject[X]) -> tuple[Ending, Record]:
     """How a run stands, and its record."""
-    ending = _ending(run) if isinstance(run, Optimizer) else run
-    if not isinstance(ending, Result | NoResult) or ending._record is None:
+    ending = _ending(run) if isinstance(run, BaseOptimizer) else run
+    if not isinstance(ending, Result | Front | NoResult) or ending._record is None:
         raise TypeError(
-            "expected a result, an optimizer or the NoResult of a run in which all failed, got "
+            "expected a result, a front, an optimizer or the NoResult that a run raised, got "
             f"{run!r:.80}. For a checkpoint, give Optimizer.load(path, space)"
         )
     return ending, ending._record
 
 
-def _ending[X](optimizer: Optimizer[X]) -> Ending:
-    with suppress(NoResult):
-        return optimizer.fit()
+def _ending[X](optimizer: BaseOptimizer[X]) -> object:
+    if isinstance(optimizer, Optimizer):
+        with suppress(NoResult):
+            return optimizer.fit()
     try:
         return optimizer.result()
     except NoResult as error:

@@ -11,12 +11,13 @@ from evotell.core.arrays import Floats, Matrix, Vector
 from evotell.core.reason import Reason
 from evotell.core.space import Column
 from evotell.driver.fronts import choice
-from evotell.driver.fronts.record import Record
 from evotell.driver.inputs import Number, as_float
 from evotell.driver.objectives import Direction, Objectives
+from evotell.driver.record import Record
 from evotell.driver.result import X_co
 from evotell.driver.returns import Values
 lazy from evotell.driver.fronts import plot
+lazy from evotell.driver.notebook import as_table
 
 
 @attrs.frozen(eq=False)
@@ -83,6 +84,14 @@ class Front(Generic[X_co]):
             f"Front(points={len(self)}, {self._objectives}, evaluations={self.evaluations}, "
             f"failures={self.failures}, reason={self.reason!r})"
         )
+
+    def _repr_html_(self) -> str:
+        counts = {"reason": self.reason, "evaluations": self.evaluations, "failures": self.failures}
+        ranges = {
+            f"{name} ({way})": f"{column.min():.6g} to {column.max():.6g}"
+            for (name, way), column in zip(self.objectives.items(), self.f.T, strict=True)
+        }
+        return as_table({"points": len(self)} | counts, ranges)
 
     def table(self) -> dict[str, Column]:
         """Its points as columns that pandas and polars take, under the names of the history's."""

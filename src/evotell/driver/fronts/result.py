@@ -10,19 +10,17 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.driver.fronts.engine import FrontEngine
 from evotell.driver.fronts.front import Front
-from evotell.driver.fronts.record import Record
 from evotell.driver.history import with_variables
 from evotell.driver.readings import outputs_of, standing
-from evotell.driver.result import NoResult
+from evotell.driver.record import Record
+from evotell.driver.result import no_result
 
 
 def front_of[X](engine: FrontEngine, space: Space[Domain, X]) -> Front[X]:
     """Translate an engine's state."""
     tally, objectives, reason = engine.tally, engine.objectives, engine.reason(engine.report())
     if tally.best_row is None:
-        first = next((f"; the first said: {message}" for message in tally.messages), "")
-        problem = f"all {tally.failures} evaluations failed" if tally.failures else "none was told"
-        raise NoResult(f"there is no result, since {problem} ({reason}){first}", reason)
+        raise no_result(engine, reason, Record(engine.history, space, 1))
     entries = engine.archive.front()
     entries = entries[np.lexsort(entries.told.scores.objectives.T[::-1])]
     rows, scores = entries.told.rows, entries.told.scores
@@ -41,7 +39,7 @@ def front_of[X](engine: FrontEngine, space: Space[Domain, X]) -> Front[X]:
         outputs=outputs,
         objectives=objectives,
         table=with_variables({**objectives.columns(scores), **outputs}, space, rows),
-        record=Record(engine.history, space),
+        record=Record(engine.history, space, 1, rows),
     )
 
 

@@ -1,8 +1,11 @@
 """What the run found, and why it ended."""
 
+from textwrap import shorten
+
 import numpy as np
 
 from evotell.driver.fitted import Fit
+from evotell.driver.fronts.front import Front
 from evotell.driver.notebook import shown
 from evotell.driver.result import NoResult, Result
 from evotell.reports.blocks import Blocks, Cell, Code, Flag, Gauge, Table, counted, listed
@@ -28,7 +31,14 @@ MEANINGS = {
     "infeasible": "No point met the constraints. The one shown broke them least.",
     "unfinished": "The run has not ended, so this is only how it stands now.",
 }
-_NO_MARGIN = 1e-6
+_OF_A_FRONT = {
+    "converged": "The search settled on this front. A better one may lie elsewhere.",
+    "stagnated": "The front stopped growing. A better one may lie elsewhere.",
+    "infeasible": "No point met the constraints. Those shown broke them least.",
+}
+NO_MARGIN = 1e-6
+_MOST_VALUES = 12
+_NONE = "–"
 
 
 def headline(ending: Ending, *, maximize: bool) -> str:
@@ -37,16 +47,23 @@ def headline(ending: Ending, *, maximize: bool) -> str:
         return "No evaluation succeeded" if ending.evaluations else "No evaluations yet"
     if ending.violation:
         return "No feasible point was found"
+    if isinstance(ending, Front):
+        return f"A front of {counted(len(ending), 'point')}"
     what = "sum of squares" if isinstance(ending, Fit) else "value"
     error = f" ± {ending.standard_error:.2g}" if ending.standard_error else ""
     return f"{'Highest' if maximize else 'Lowest'} {what}: {shown(ending.f)}{error}"
 
 
+def meaning(ending: Ending) -> str:
+    """What its reason means."""
+    return (MEANINGS | (_OF_A_FRONT if isinstance(ending, Front) else {}))[ending.reason]
+
+
 def answer(result: Result[object], seen: Evaluations) -> Blocks:
     """The best point, with each parameter's place in its range."""
-    point, variables = seen.record.point, {variable.name: variable for variable in seen.variables}
+    best, variables = seen.record.point, {variable.name: variable for variable in seen.variables}
     if isinstance(result.x, np.ndarray) and result.x.dtype.kind == "i":  # an order, or bits
-        yield Code(" ".join(map(str, point.values())))
+        yield Code(" ".join(map(str, best.values())))
     else:
         if ends := [f"{name} ({side})" for name, side in result.at_bounds.items()]:
             yield Flag(f"At a bound: {listed(ends)}. A wider range might give a better value.")
@@ -54,11 +71,11 @@ def answer(result: Result[object], seen: Evaluations) -> Blocks:
         rows: list[list[Cell]] = [
             [
                 name,
-                cell(value),
+                _cell(value),
                 f"± {errors[name]:.2g}" if np.isfinite(errors.get(name, np.nan)) else None,
                 _gauge(variables.get(name), value, pressed=name in result.at_bounds),
             ]
-            for name, value in point.items()
+            for name, value in best.items()
         ]
         yield Table(["Parameter", "Value", "Error", "Range"], rows)
     if result.outputs:
@@ -87,10 +104,19 @@ def counts(ending: Ending) -> str:
     return counted(ending.evaluations, "evaluation") + failed
 
 
-def cell(value: object) -> Cell:
-    """A parameter's value."""
+def point(seen: Evaluations, place: int) -> Code:
+    """One of the points that were found, in a line."""
+    values = [(name, column[place]) for name, column in seen.record.found.items()]
+    if not seen.record.sample.spread:  # an order, or a formula
+        return Code(shorten(" ".join(str(value) for _, value in values), 300, placeholder=" …"))
+    used = [(name, cell) for name, value in values if (cell := _cell(value)) != _NONE]
+    pairs = [f"{n}={v:.4g}" if isinstance(v, float) else f"{n}={v}" for n, v in used[:_MOST_VALUES]]
+    return Code(", ".join(pairs) + ", …" * (len(used) > _MOST_VALUES))
+
+
+def _cell(value: object) -> Cell:
     if value is None or (isinstance(value, float) and np.isnan(value)):
-        return "none"
+        return _NONE
     return value if isinstance(value, float | int) and not isinstance(value, bool) else str(value)
 
 
@@ -107,4 +133,4 @@ def _gauge(variable: Variable | None, value: object, *, pressed: bool) -> Gauge 
 def _state(name: str, value: float, result: Result[object]) -> Cell:
     if name in result.broken:
         return Flag("broken")
-    return "met, with no margin" if abs(value) <= _NO_MARGIN else "met"
+    return "met, with no margin" if abs(value) <= NO_MARGIN else "met"

@@ -82,7 +82,7 @@ def _verdict(rule: _Rule, failed: Mask) -> str:
 def _map(seen: Evaluations, across: Variable, upward: Variable | None = None) -> Picture:
     ax = canvas.new_axes()
     x = canvas.parameter_axis(ax, "x", across)
-    y = canvas.parameter_axis(ax, "y", upward) if upward else seen.times
+    y = canvas.parameter_axis(ax, "y", upward) if upward else seen.column("evaluation")
     canvas.dots(ax, x, y, {canvas.GREY: ~seen.failed, canvas.RED: seen.failed})
     ax.set_xlabel(canvas.label(across.name))
     ax.set_ylabel(canvas.label(upward.name, 30) if upward else "evaluation")

@@ -11,52 +11,53 @@ from evotell.reports.blocks import Bar, Blocks, Cell, Flag, Gallery, Picture, Ta
 from evotell.reports.evaluations import Evaluations
 from evotell.reports.variables import Variable
 
-_MOST_PLOTS = 15
+_MOST_PLOTS = 16
 
 
-def against_value(seen: Evaluations, best: Sequence[float]) -> Blocks:
-    """A plot for each parameter. `best` holds the values of the first points that were found."""
-    valued = canvas.drawable(seen.values)
-    if valued.sum() < 2 or not (variables := seen.variables):
+def against_value(each: Sequence[Evaluations], best: Floats) -> Blocks:
+    """A plot for each parameter and objective. `best` has a row for each point of the answer."""
+    first, most = each[0], _MOST_PLOTS // len(each)
+    if (valued := canvas.drawable(first.values)).sum() < 2 or not (count := len(first.variables)):
         return
-    key = ["Each dot is an evaluation, and orange marks the answer."]
-    key += ["Grey ones broke a constraint."] * bool((seen.violations[valued] > 0).any())
-    key += ["Red marks along the top show failures."] * bool(seen.failed.any())
-    if len(variables) > _MOST_PLOTS:
-        key.append(f"Of {len(variables):,} parameters, these {_MOST_PLOTS} seem to matter most.")
-        variables = sorted(variables, key=lambda v: -seen.shares.by_name[v.name])
+    key = [f"Each dot is an evaluation, and orange marks the {'front' if each[1:] else 'answer'}."]
+    key += ["Grey ones broke a constraint."] * bool((first.violations[valued] > 0).any())
+    key += ["Red marks along the top show failures."] * bool(first.failed.any())
+    key += [f"Of {count:,} parameters, these seem to matter most."] * (count > most)
     yield " ".join(key)
-    yield Gallery([_panel(seen, v, best) for v in variables[:_MOST_PLOTS]], small=True)
+    for seen, found in zip(each, best.T, strict=False):
+        variables = seen.variables
+        if count > most:
+            variables = sorted(variables, key=lambda v: -seen.shares.by_name[v.name])[:most]
+        yield Gallery([_panel(seen, variable, found) for variable in variables], small=True)
 
 
-def sensitivity(seen: Evaluations) -> Blocks:
-    """The shares, or why there are none."""
-    if len(seen.variables) < 2 or np.isfinite(seen.values).sum() < 2:
+def sensitivity(each: Sequence[Evaluations]) -> Blocks:
+    """The shares in each objective, or why there are none."""
+    if len(each[0].variables) < 2 or np.isfinite(each[0].values).sum() < 2:
         return
-    shares, doubt = seen.shares
-    if doubt:
-        yield Flag(f"The record is too thin to tell which parameters matter: {doubt}.")
-    if np.isnan(list(shares.values())).any():
-        return
-    what = "the value" if seen.name == "value" else seen.name
     yield (
-        f"Each parameter's share in the variation of {what} over the whole space, with its "
-        "interactions. The shares come from a model of the evaluations, and depend on the ranges."
+        "Each parameter's share in the variation over the whole space, with its interactions. "
+        "The shares come from a model of the evaluations, and depend on the ranges."
     )
-    ranked = sorted(shares, key=lambda name: -shares[name])
-    rows: list[list[Cell]] = [
-        [name, Bar(shares[name], faint=bool(doubt)), percent(shares[name])] for name in ranked
-    ]
-    yield Table(["Parameter", "", "A guess" if doubt else "Share"], rows)
+    for seen in each:
+        (shares, doubt), what = seen.shares, seen.name if each[1:] else "the value"
+        if doubt:
+            yield Flag(f"The record is too thin to tell what matters to {what}: {doubt}.")
+        if not np.isnan(list(shares.values())).any():
+            rows: list[list[Cell]] = [
+                [name, Bar(share, faint=bool(doubt)), percent(share)]
+                for name, share in sorted(shares.items(), key=lambda entry: -entry[1])
+            ]
+            yield Table(["Parameter", f"Share in {what}", "A guess" * bool(doubt)], rows)
 
 
-def _panel(seen: Evaluations, variable: Variable, best: Sequence[float]) -> Picture:
+def _panel(seen: Evaluations, variable: Variable, best: Floats) -> Picture:
     ax, values = canvas.new_axes(small=True), seen.values
     places, feasible = canvas.parameter_axis(ax, "x", variable), seen.violations == 0
     canvas.dots(ax, places, values, {canvas.GREY: ~feasible, canvas.BLUE: feasible})
     found = np.array([variable.number(value) for value in seen.record.found[variable.name]])
-    marked = canvas.drawable(np.array(best))
-    canvas.answer(ax, found[: len(best)][marked], np.array(best)[marked])
+    marked = canvas.drawable(best)
+    canvas.answer(ax, found[: len(best)][marked], best[marked])
     canvas.value_axis(ax, np.append(values, best), cropped=True)
     _rug(ax, places[seen.failed])
     ax.set_ylabel(canvas.label(seen.name, 24))

@@ -8,12 +8,13 @@ import numpy as np
 from evotell.driver.notebook import shown
 from evotell.driver.result import Result, Run
 from evotell.reports import canvas
-from evotell.reports.blocks import Blocks, Cell, Code, Gallery, Picture, Table, percent
+from evotell.reports.blocks import Blocks, Cell, Gallery, Picture, Table, percent
 from evotell.reports.drawing import spans
 from evotell.reports.evaluations import Evaluations
 from evotell.reports.improvements import Steps, improvements_of, records
+from evotell.reports.sections.answer import point
 
-_MOST_OPTIMA, _MOST_VALUES = 10, 12
+_MOST_OPTIMA = 10
 _LONG = 100  # evaluations, from which they get a log scale
 _FEW = 3  # too few to be worth a plot
 
@@ -21,7 +22,7 @@ _FEW = 3  # too few to be worth a plot
 def progress(result: Result[object], seen: Evaluations) -> Blocks:
     """The best so far against evaluations."""
     table, total, what = seen.record.sample.table, result.evaluations, "best value"
-    if not (steps := improvements_of(table, seen.maximize)) and result.violation:
+    if not (steps := improvements_of(table, seen.record.maximize)) and result.violation:
         steps, what = records(table, seen.violations, maximize=False), "least violation"
     if total < 2 or not steps:
         return
@@ -50,12 +51,12 @@ def curve(steps: Steps, total: int, name: str) -> Picture:
 def every_evaluation(seen: Evaluations) -> Iterator[Picture]:
     """The recorded values in order, if there are any to draw."""
     if canvas.drawable(seen.values).any():
-        ax, feasible = canvas.new_axes(), seen.violations == 0
-        canvas.dots(ax, seen.times, seen.values, {canvas.GREY: ~feasible, canvas.BLUE: feasible})
+        ax, times, feasible = canvas.new_axes(), seen.column("evaluation"), seen.violations == 0
+        canvas.dots(ax, times, seen.values, {canvas.GREY: ~feasible, canvas.BLUE: feasible})
         canvas.count_axis(ax, "evaluation")
         canvas.value_axis(ax, seen.values, cropped=True)
-        ax.set_ylabel("value")
-        yield canvas.picture(ax, "Each evaluation")
+        ax.set_ylabel(canvas.label(seen.name, 30))
+        yield canvas.picture(ax, f"Each evaluation's {seen.name}")
 
 
 def runs(result: Result[object], seen: Evaluations) -> Blocks:
@@ -68,7 +69,7 @@ def runs(result: Result[object], seen: Evaluations) -> Blocks:
     lanes: dict[str, list[Run]] = defaultdict(list)
     for run in started:
         lanes[run.strategy].append(run)
-    rows = [_lane(name, lane, maximize=seen.maximize) for name, lane in lanes.items()]
+    rows = [_lane(name, lane, maximize=seen.record.maximize) for name, lane in lanes.items()]
     yield Table(["Strategy", "Best value", "Evaluations", "Runs"], rows)
     if (seen.violations > 0).any():
         yield "A run's best value may be that of a point that breaks a constraint."
@@ -98,7 +99,7 @@ def optima(result: Result[object], seen: Evaluations) -> Blocks:
     )
     if len(evidence.optima) > 1:
         rows: list[list[Cell]] = [
-            [optimum.f, optimum.runs, _point(seen, place)]
+            [optimum.f, optimum.runs, point(seen, place)]
             for place, optimum in enumerate(evidence.optima[:_MOST_OPTIMA], 1)
         ]
         yield Table(["Value", "Runs", "Point"], rows)
@@ -115,9 +116,3 @@ def _lane(name: str, lane: list[Run], *, maximize: bool) -> list[Cell]:
         sum(run.evaluations for run in lane),
         ", ".join(f"{count:,} {outcome}" for outcome, count in ends),
     ]
-
-
-def _point(seen: Evaluations, place: int) -> Code:
-    values = [(name, column[place]) for name, column in seen.record.found.items()]
-    pairs = [f"{n}={v:.4g}" if isinstance(v, float) else f"{n}={v}" for n, v in values]
-    return Code(", ".join(pairs[:_MOST_VALUES]) + ", …" * (len(pairs) > _MOST_VALUES))
