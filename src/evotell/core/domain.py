@@ -54,8 +54,16 @@ class Domain(ABC):
         return self.points(stream.uniform((count, self.draws)))
 
     def snap(self, rows: Rows) -> Rows:
-        """The nearest points of the domain. After this, equal points have equal rows."""
+        """The nearest points of the domain."""
         return rows
+
+    def canonical(self, rows: Rows) -> Rows:
+        """Snapped rows, which are equal wherever they mean the same point."""
+        return self.snap(rows)
+
+    def astray(self, row: Rows) -> bool:
+        """Whether a point has run off along an axis with no bound, so that it is no optimum."""
+        return False
 
     def close(self, first: Rows, second: Rows, tolerance: float) -> bool:
         """Whether two points are the same, reals to within a share of their ranges."""

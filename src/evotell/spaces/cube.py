@@ -10,16 +10,28 @@ import numpy as np
 from evotell.core.arrays import Floats, Ints, Mask, Rows, pick
 from evotell.core.domain import Domain
 from evotell.core.state import state
+from evotell.spaces.blocks import Arrangement, Block
+from evotell.spaces.extent import Extent
 
-_DEFAULT_RADIUS = 0.05
+DEFAULT_RADIUS = 0.05
 _MAX_LISTED = 100_000  # numbers in the table of a lattice neighbourhood
+
+
+@state
+class Condition:
+    """Axes that are in use only while another one is, and lies in one of some cells."""
+
+    gate: int
+    cells: Mask
+    axes: Ints
 
 
 @state
 class Cube(Domain):
     """Rows of floats from 0 to 1, so that the variables' own scales never matter.
 
-    An axis with k levels is cut into k equal cells, and its points are their centres.
+    An axis with k levels is cut into k equal cells, and its points are their centres. Where axes
+    belong together, go out of use or have no bounds, `snap` still makes any row a valid one.
     """
 
     searched_as: ClassVar[str] = "numbers (Box, Lattice or Params)"
@@ -41,10 +53,52 @@ class Cube(Domain):
         """A cube with no cells."""
         return Cube(spans, np.zeros(len(spans), np.int64), np.zeros(len(spans), np.bool_))
 
+    @staticmethod
+    def of_cells(width: int, levels: int, *, unordered: bool = False) -> Cube:
+        """A cube whose axes all have so many cells."""
+        counts = np.full(width, levels, np.int64)
+        return Cube(counts.astype(np.float64), counts, np.full(width, unordered))
+
     @property
     def width(self) -> int:
         """The number of axes."""
         return len(self.levels)
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """The axes that belong together, such as those of an order."""
+        return ()
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """When axes are in use. A gate's own condition comes before those that depend on it."""
+        return ()
+
+    @property
+    def extent(self) -> Extent | None:
+        """The ends of the axes, if some go on beyond 0 or 1."""
+        return None
+
+    @property
+    def arrangements(self) -> list[Arrangement]:
+        """The orders and subsets among the blocks."""
+        return [block for block in self.blocks if isinstance(block, Arrangement)]
+
+    @property
+    def loose(self) -> Mask:
+        """The axes that are in no arrangement, and so can move alone."""
+        loose = np.ones(self.width, np.bool_)
+        for block in self.arrangements:
+            loose[block.axes] = False
+        return loose
+
+    def active(self, rows: Rows) -> Mask:
+        """Which coordinates are in use."""
+        return np.ones(rows.shape, np.bool_)
+
+    def reals(self, row: Rows) -> Mask:
+        """The real axes that a point has in use."""
+        return self.active(row) & (self.levels == 0)
 
     @property
     def cardinality(self) -> float:
@@ -78,27 +132,42 @@ class Cube(Domain):
             return inside
         return np.where(self.levels, self.centres(self.cells(inside)), inside)
 
+    def breaches(self, rows: Rows) -> tuple[Ints, Floats]:
+        """The flat indices of the coordinates that are out of bounds, and those bounds."""
+        extent = self.extent
+        inside = rows.clip(extent.low, extent.high) if extent else rows.clip(0.0, 1.0)
+        outside = (inside != rows).ravel().nonzero()[0]
+        return outside, inside.take(outside)
+
+    def reflect(self, rows: Rows) -> Rows:
+        """Points mirrored at the bounds until they are inside."""
+        reflected: Rows = 1 - np.abs(rows % 2 - 1)
+        return reflected
+
     def close(self, first: Rows, second: Rows, tolerance: float) -> bool:
         """Whether two points share their cells, and their reals differ by at most `tolerance`."""
-        gaps = np.abs(self.snap(first) - self.snap(second))
+        gaps = np.abs(self.canonical(first) - self.canonical(second))
         return bool((gaps <= np.where(self.levels, 0, tolerance)).all())
 
     def neighbour(self, row: Rows, uniforms: Floats, radius: float | None) -> Rows:
         """A point within an L1 distance, which is a share of the axes' lengths."""
-        return self._in_ball(row, uniforms, radius or _DEFAULT_RADIUS)
+        return self._in_ball(row, uniforms, radius or DEFAULT_RADIUS)
 
-    def _in_ball(self, row: Rows, uniforms: Floats, radius: float | Floats) -> Rows:
+    def _in_ball(
+        self, row: Rows, uniforms: Floats, radius: float | Floats, moving: Mask | None = None
+    ) -> Rows:
         width = self.width
         # Exponentials divided by their sum are uniform on a simplex; the last one is the slack.
         lengths = -np.log1p(-(2 * uniforms[: width + 1] % 1))
+        if moving is not None:
+            lengths[:width] *= moving
         lengths = radius * lengths[:width] / lengths.sum()
         if not self.continuous:
             # Rounding the running total, not each axis, keeps short steps from all vanishing.
             total = np.floor(np.cumsum(lengths * self.levels) + uniforms[-1])
             cells = np.diff(total, prepend=0)
             lengths = np.where(self.levels, cells / np.maximum(self.levels, 1), lengths)
-        moved = row + np.copysign(lengths, uniforms[:width] - 0.5)
-        reflected = 1 - np.abs(moved % 2 - 1)
+        reflected = self.reflect(row + np.copysign(lengths, uniforms[:width] - 0.5))
         return self.snap(np.where(self.unordered & (lengths > 0), uniforms[:width], reflected))
 
 

@@ -1,7 +1,7 @@
 """What the spaces whose points are numpy vectors have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from hashlib import sha256
 from numbers import Integral
 from typing import cast
@@ -89,8 +89,13 @@ def as_numbers(name: str, value: object) -> Floats:
     return array.astype(np.float64)
 
 
-def per_variable(dim: int | None, **settings: Numbers) -> list[Floats]:
-    """Settings that are given once or for each variable, as finite read-only vectors."""
+def per_variable(
+    dim: int | None, unlimited: Container[str] = (), /, **settings: Numbers
+) -> list[Floats]:
+    """Settings that are given once or for each variable, as read-only vectors.
+
+    They must be finite, but for those that are named as unlimited.
+    """
     arrays = {name: as_numbers(name, value) for name, value in settings.items()}
     lengths = {name: len(array) for name, array in arrays.items() if array.ndim}
     if dim is not None:
@@ -102,7 +107,7 @@ def per_variable(dim: int | None, **settings: Numbers) -> list[Floats]:
     dim = as_count("the number of variables", max(lengths.values()))
     vectors = [np.full(dim, array) for array in arrays.values()]
     for name, vector in zip(arrays, vectors, strict=True):
-        require(np.isfinite(vector), name + " must be finite, got {}", vector)
+        require(np.isfinite(vector) | (name in unlimited), name + " must be finite, got {}", vector)
         vector.setflags(write=False)
     return vectors
 

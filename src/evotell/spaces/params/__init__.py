@@ -1,6 +1,6 @@
 """Named parameters: a pydantic model as the space."""
 
-from evotell.spaces.params.fields import Log
+from evotell.spaces.params.marks import Log
 from evotell.spaces.params.space import Params
 
 __all__ = ["Log", "Params"]

@@ -7,11 +7,15 @@ from enum import Enum
 from fractions import Fraction
 from numbers import Real
 
+import numpy as np
+
+from evotell.spaces.cube import Cube
+
 _MAX_LEVELS = 10**15  # the cells' centres must be distinct floats
 _MAX_LOG_STEPS = 10**12  # and so must the logarithms of neighbouring values
 # Reals drop the digits that scaling blurs, so that a guess of 0.01 comes back as 0.01.
-_DIGITS = 14
-_OPEN_GAP = 1e-13  # the share of the range that is kept clear of an open bound
+DIGITS = 14
+OPEN_GAP = 1e-13  # the share of the range that is kept clear of an open bound
 
 
 class Axis(ABC):
@@ -23,6 +27,13 @@ class Axis(ABC):
     """The length in the user's units."""
     ordered: bool = True
     """Whether neighbouring values have something in common."""
+
+    @property
+    def domain(self) -> Cube:
+        """Its part of a cube, which has no axis if it is pinned."""
+        width = int(self.levels != 1)
+        spans, levels = np.full(width, self.span, np.float64), np.full(width, self.levels, np.int64)
+        return Cube(spans, levels, np.full(width, not self.ordered))
 
     @abstractmethod
     def value(self, coordinate: float, /) -> object:
@@ -60,12 +71,12 @@ class Reals(Axis):
         self._length = (math.log(high) if log else high) - self._start
         self.levels: int = 0 if self._length else 1
         self.span: float = high - low
-        self._decimals = _DIGITS - math.ceil(math.log10(self._length or 1))
+        self._decimals = DIGITS - math.ceil(math.log10(self._length or 1))
         # The float next to an open bound at 0 would overflow the user's 1 / x.
         self._least, self._most = self._low, self._high
         self._least, self._most = (
-            self.value(_OPEN_GAP) if open_low else low,
-            self.value(1 - _OPEN_GAP) if open_high else high,
+            self.value(OPEN_GAP) if open_low else low,
+            self.value(1 - OPEN_GAP) if open_high else high,
         )
 
     def __str__(self) -> str:
@@ -76,7 +87,7 @@ class Reals(Axis):
         if not 0 < coordinate < 1:
             return self._most if coordinate > 0 else self._least
         x = self._start + coordinate * self._length
-        x = float(f"{math.exp(x):.{_DIGITS - 1}g}") if self._log else round(x, self._decimals)
+        x = float(f"{math.exp(x):.{DIGITS - 1}g}") if self._log else round(x, self._decimals)
         return self._least if x <= self._least else min(x + 0.0, self._most)
 
     def coordinate(self, value: object, /) -> float | None:
@@ -171,13 +182,26 @@ class Choices(Axis):
     def __init__(self, options: Iterable[object], *, ordered: bool = False) -> None:
         self.ordered: bool = ordered
         self.options: tuple[object, ...] = tuple(options)
+        self.listed: tuple[object, ...] = self.options
+        """The options in the order in which they were given."""
         if not self.options:
             raise ValueError("there is nothing to choose from")
         self.levels: int = len(self.options)
         self.span: float = float(self.levels)
 
+    @staticmethod
+    def ranked(options: Iterable[object]) -> Choices:
+        """Choices that rise in order if they are all numbers."""
+        choices = Choices(options)
+        sizes = [n for n in map(plain, choices.listed) if type(n) in (int, float) and n == n]  # noqa: PLR0124
+        if len(sizes) == choices.levels > 1:
+            ranking = np.array(sizes, object).argsort(kind="stable")
+            choices.options, choices.ordered = tuple(choices.listed[i] for i in ranking), True
+        return choices
+
     def __str__(self) -> str:
-        return "{" + ", ".join(repr(plain(option)) for option in self.options) + "}"
+        listed = ", ".join(repr(plain(option)) for option in self.options)
+        return f"{{{listed}}}{' in order' * self.ordered}"
 
     def value(self, coordinate: float, /) -> object:
         """The option in a cell."""

@@ -1,33 +1,20 @@
 """Reads the fields of a pydantic model as parameters."""
 
 import inspect
-import math
 from collections.abc import Iterable
-from fractions import Fraction
-from typing import get_args, get_origin
+from typing import Union, get_args, get_origin
 
 import attrs
 from pydantic import AliasChoices, AliasPath, BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticUndefined
 
+from evotell.spaces.params import shapes
 from evotell.spaces.params.annotations import Annotations
-from evotell.spaces.params.axes import Axis, Choices, LogSteps, Reals, Steps, exact
 from evotell.spaces.params.describe import describe
-from evotell.spaces.params.nodes import Fixed, Keys, Member, Node, Parameter, Record, part
-
-_LIMITS = ("gt", "ge", "lt", "le", "multiple_of")
-_TO_FIX_IT = "To keep it fixed, write Field(default=..., frozen=True)"
-
-
-@attrs.frozen
-class Log:
-    """Marks a number of `Params` as searched on a logarithmic scale.
-
-    ```python
-    rate: Annotated[float, Field(ge=1e-5, le=10), Log()]
-    ```
-    """
+from evotell.spaces.params.marks import TO_FIX_IT, lengths, shapes_numbers, space_in
+from evotell.spaces.params.named import When
+from evotell.spaces.params.nodes import Fixed, Keys, Member, Node, Record, part
 
 
 @attrs.frozen
@@ -40,13 +27,15 @@ class Reader:
 
     types: Annotations
     within: tuple[object, ...] = ()
-    """The enclosing records."""
+    """The enclosing types."""
+    when: When | None = None
+    """The innermost condition."""
+    copies: int = 1
+    """How many times the enclosing lists repeat what is read."""
 
     def record(self, kind: object, prefix: str = "", default: object = PydanticUndefined) -> Record:
         """The fields of a record. Those of a default instance replace their own defaults."""
-        if kind in self.within:
-            raise TypeError(f"the field {prefix[:-1]} cannot be searched: it contains itself")
-        inner = Reader(self.types, (*self.within, kind))
+        inner = self._inside(kind, prefix[:-1])
         members = []
         for attribute, field in (self.types.members(kind) or {}).items():
             name = prefix + (field.alias or attribute)
@@ -60,12 +49,13 @@ class Reader:
         return Record(prefix, tuple(members), frozenset(getattr(kind, "model_computed_fields", ())))
 
     @property
-    def _through_init(self) -> bool:
+    def through_init(self) -> bool:
+        """Whether an enclosing model has an `__init__` of its own."""
         return any(getattr(kind, "__pydantic_custom_init__", False) for kind in self.within)
 
     def _path(self, attribute: str, field: FieldInfo) -> Keys:
         """A model's own `__init__` validates anew, by the model's rules and not by our call's."""
-        if self.types.shallow or not self._through_init:
+        if self.types.shallow or not self.through_init:
             return (attribute,)
         kind = self.within[-1]
         by_name = (
@@ -84,7 +74,7 @@ class Reader:
         try:
             fixed = optional and (field.frozen or not self._is_marked(field))
         except NameError as error:
-            raise TypeError(f"the field {name} cannot be read: {error}. {_TO_FIX_IT}") from None
+            raise TypeError(f"the field {name} cannot be read: {error}. {TO_FIX_IT}") from None
         if fixed:
             own = _constant(field) if field.default_factory else field.default
             varies = field.default_factory is not None and own is PydanticUndefined
@@ -92,41 +82,35 @@ class Reader:
         if not inherited:
             blind = self.types.shallow and not _is_model(field.annotation)
             given = field.default if blind else _default(field)
-        return self._node(name, field.annotation, field.metadata, given)
+        return self.node(name, field.annotation, field.metadata, given)
 
-    def _node(
+    def node(
         self, name: str, annotation: object, metadata: Iterable[object], default: object
     ) -> Node:
+        """What a type with some marks is searched as."""
         kind, marks = self.types.unwrapped(annotation, metadata)
         if self.types.members(kind) is not None and not hasattr(kind, "__attrs_attrs__"):
             foreign = _is_model(kind) and not isinstance(default, BaseModel)
             return self.record(kind, f"{name}.", PydanticUndefined if foreign else default)
-        members = get_args(kind)
-        if get_origin(kind) is tuple and ... not in members and not _shapes_numbers(marks):
-            given = default if isinstance(default, tuple) and not self.types.shallow else ()
-            defaults = dict(enumerate(given))
-            return tuple(
-                self._node(f"{name}.{i}", member, (), defaults.get(i, PydanticUndefined))
-                for i, member in enumerate(members)
-            )
-        try:
-            return Parameter(name, self._axis(kind, marks), default, self._through_init)
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"the field {name} cannot be searched: {error}") from None
+        deep = not self.types.shallow
+        if get_origin(kind) is Union and deep and self.types.options(kind) is None:
+            return shapes.alternatives(self._inside(kind, name), name, kind, marks, default)
+        if not (space_in(marks) or shapes_numbers(marks)):
+            if shapes.member_of(kind) is not None and deep:
+                return shapes.series(self._inside(kind, name), name, kind, marks, default)
+            if get_origin(kind) is tuple and ... not in get_args(kind):
+                inner = self._inside(kind, name)
+                defaults = dict(enumerate(default if isinstance(default, tuple) and deep else ()))
+                return tuple(
+                    inner.node(f"{name}.{i}", member, (), defaults.get(i, PydanticUndefined))
+                    for i, member in enumerate(get_args(kind))
+                )
+        return shapes.leaf(self, name, kind, marks, default)
 
-    def _axis(self, kind: object, marks: list[object]) -> Axis:
-        if kind is float or kind is int:
-            return _numbers(int if kind is int else float, marks)
-        options = self.types.options(kind)
-        if options is None:
-            raise TypeError(
-                f"{kind.__name__ if isinstance(kind, type) else kind} is not a float, int, bool, "
-                "Literal, Enum, model, dataclass, NamedTuple, TypedDict or tuple of fixed length. "
-                + _TO_FIX_IT
-            )
-        if _shapes_numbers(marks):
-            raise TypeError("bounds and Log() are for floats and ints, not for choices")
-        return Choices(options)
+    def _inside(self, kind: object, name: str) -> Reader:
+        if kind in self.within:
+            raise TypeError(f"the field {name} cannot be searched: it contains itself")
+        return attrs.evolve(self, within=(*self.within, kind))
 
     def _is_marked(self, field: FieldInfo, seen: tuple[object, ...] = ()) -> bool:
         """Whether a field looks meant for searching, so that a default must not quietly fix it."""
@@ -137,7 +121,7 @@ class Reader:
         self, annotation: object, metadata: Iterable[object], seen: tuple[object, ...]
     ) -> bool:
         kind, marks = self.types.unwrapped(annotation, metadata)
-        if _shapes_numbers(marks) or _is_model(kind):
+        if shapes_numbers(marks) or space_in(marks) or _is_model(kind):
             return True
         if kind in seen:
             return False
@@ -145,6 +129,9 @@ class Reader:
         if (fields := self.types.members(kind)) is not None:
             return any(not f.frozen and self._is_marked(f, seen) for f in fields.values())
         if get_origin(kind) is tuple and all(map(self.types.options, get_args(kind))):
+            return True
+        bounded = lengths(marks)[1] is not None and not self.types.shallow
+        if bounded and self.types.options(shapes.member_of(kind) or object):
             return True
         return any(self._holds_marks(member, (), seen) for member in get_args(kind))
 
@@ -172,40 +159,5 @@ def _constant(field: FieldInfo) -> object:
     return value if copied and describe(value) == describe(_default(field)) else PydanticUndefined
 
 
-def _numbers(kind: type[int] | type[float], marks: list[object]) -> Axis:
-    if any(mark is Log for mark in marks):
-        raise TypeError("write Log(), not Log")
-    log = any(isinstance(mark, Log) for mark in marks)
-    # As in pydantic, the last mark of each kind is the one that counts.
-    limits = {key: limit for mark in marks for key, limit in _limits(mark).items()}
-    for key, limit in limits.items():
-        if not math.isfinite(limit):
-            raise ValueError(f"{key} must be finite, got {limit}")
-    lows = [(exact(limits[key]), key == "gt") for key in ("gt", "ge") if key in limits]
-    highs = [(exact(limits[key]), key == "le") for key in ("lt", "le") if key in limits]
-    if not (lows and highs):
-        raise ValueError(f"it needs both bounds, as in Field(ge=0, le=10). {_TO_FIX_IT}")
-    (low, open_low), (high, closed_high) = max(lows), min(highs)
-    if kind is float and "multiple_of" not in limits:
-        return Reals(float(low), float(high), log=log, open_low=open_low, open_high=not closed_high)
-    step = exact(limits.get("multiple_of", 1))
-    if step <= 0:
-        raise ValueError(f"multiple_of must be positive, got {limits['multiple_of']}")
-    step = Fraction(step.numerator) if kind is int else step
-    first = math.floor(low / step) + 1 if open_low else math.ceil(low / step)
-    last = math.floor(high / step) if closed_high else math.ceil(high / step) - 1
-    if first > last:
-        raise ValueError(f"no value meets {', '.join(f'{k}={v}' for k, v in limits.items())}")
-    return (LogSteps if log else Steps)(kind, first * step, last * step, step)
-
-
 def _is_model(kind: object) -> bool:
     return isinstance(kind, type) and issubclass(kind, BaseModel)
-
-
-def _shapes_numbers(marks: list[object]) -> bool:
-    return any(mark is Log or isinstance(mark, Log) or _limits(mark) for mark in marks)
-
-
-def _limits(mark: object) -> dict[str, float]:
-    return {key: limit for key in _LIMITS if (limit := getattr(mark, key, None)) is not None}

@@ -1,26 +1,32 @@
-"""A model as a tree of fields, and the ways between that tree and values by name."""
+"""A model as a tree of fields."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import deepcopy
-from typing import cast
 
 import attrs
 from pydantic_core import PydanticUndefined
 
 from evotell.spaces.params.axes import Axis
+from evotell.spaces.params.embedded import Embedded
+from evotell.spaces.params.named import When
 
 type Keys = tuple[str | int, ...]
+
+UNSHOWN = "?"
+"""Ends the name of a gate that needs no column, since its one variant is empty for None."""
 
 
 @attrs.frozen
 class Parameter:
-    """A field that has an axis."""
+    """A field that is searched."""
 
     name: str
-    axis: Axis
+    axis: Axis | Embedded
     default: object
     through_init: bool
     """Whether a model's own `__init__` gets it, and so may drop it."""
+    when: When | None
+    as_array: bool = False
+    """Whether the model takes its vector as a numpy array."""
 
 
 @attrs.frozen
@@ -57,54 +63,55 @@ class Record:
     """What a dump of it holds beside its members."""
 
 
-type Node = Parameter | Fixed | Record | tuple[Node, ...]
+@attrs.frozen
+class Series:
+    """A list."""
+
+    name: str
+    members: tuple[Node, ...]
+    """As many as it can have."""
+    least: int
+    length: Parameter | None
+    """None if it always has them all."""
+
+
+@attrs.frozen
+class Variant:
+    """A member of a union that is more than a list of values."""
+
+    label: str
+    kind: object
+    node: Node
+
+
+@attrs.frozen
+class Alternatives:
+    """A union."""
+
+    name: str
+    gate: Parameter
+    """Its values are those listed, and the variants' labels."""
+    listed: tuple[object, ...]
+    variants: tuple[Variant, ...]
+
+
+type Node = Parameter | Fixed | Record | Series | Alternatives | tuple[Node, ...]
 
 
 def leaves(node: Node) -> Iterator[Parameter | Fixed]:
-    """The fields that hold no others."""
+    """The fields that hold no others, each after the one that it depends on."""
     if isinstance(node, Parameter | Fixed):
         yield node
-    else:
-        for inner in node if isinstance(node, tuple) else (m.node for m in node.members):
-            yield from leaves(inner)
+    for inner in _within(node):
+        yield from leaves(inner)
 
 
-def filled(node: Node, point: Mapping[str, object]) -> object:
-    """What pydantic takes for a field."""
-    if isinstance(node, Parameter):
-        return point[node.name]
-    if isinstance(node, Fixed):
-        return deepcopy(node.value)
-    if isinstance(node, tuple):
-        return tuple(filled(member, point) for member in node)
-    data: dict[object, object] = {}
-    for member in node.members:
-        if not isinstance(member.node, Fixed) or member.node.inherited:
-            inner = data
-            for key in member.path[:-1]:
-                inner = cast("dict[object, object]", inner.setdefault(key, {}))
-            inner[member.path[-1]] = filled(member.node, point)
-    return data
-
-
-def parts(node: Node, value: object) -> Iterator[tuple[str, object]]:
-    """The name of each leaf that a field's value has, with its part of that value."""
-    if value is PydanticUndefined:
-        return
-    if isinstance(node, Parameter | Fixed):
-        yield node.name, value
-    elif isinstance(node, Record) and isinstance(value, Mapping):
-        yield from _entries(node, value)
-    elif isinstance(node, Record) and type(value) not in (list, tuple):
-        for member in node.members:
-            yield from parts(member.node, part(value, member.attribute))
-    else:
-        inner = node if isinstance(node, tuple) else [member.node for member in node.members]
-        if not isinstance(value, Sequence) or len(value) != len(inner):
-            names = ", ".join(leaf.name for leaf in leaves(node))
-            raise ValueError(f"{names:.80} need {len(inner)} values, got {value!r:.80}")
-        for field, given in zip(inner, value, strict=True):
-            yield from parts(field, given)
+def by_name(node: Node) -> Iterator[tuple[str, Node]]:
+    """What a table's columns stand for. A union comes after a leaf that shares its name."""
+    for inner in _within(node):
+        yield from by_name(inner)
+    if isinstance(node, Parameter | Fixed | Alternatives):
+        yield node.name, node
 
 
 def part(record: object, attribute: str) -> object:
@@ -114,11 +121,14 @@ def part(record: object, attribute: str) -> object:
     return getattr(record, attribute, PydanticUndefined)
 
 
-def _entries(record: Record, given: Mapping[str, object]) -> Iterator[tuple[str, object]]:
-    nodes = {spelling: member.node for member in record.members for spelling in member.spellings}
-    nodes |= {leaf.name.removeprefix(record.prefix): leaf for leaf in leaves(record)}
-    for key, value in given.items():
-        if key in nodes:
-            yield from parts(nodes[key], value)
-        elif key not in record.computed:
-            raise ValueError(f"{record.prefix}{key!s:.80} is not a field")
+def _within(node: Node) -> Sequence[Node]:
+    match node:
+        case Parameter() | Fixed():
+            return ()
+        case Record():
+            return [member.node for member in node.members]
+        case Series():
+            return (node.length, *node.members) if node.length else node.members
+        case Alternatives():
+            return [node.gate, *(variant.node for variant in node.variants)]
+    return node

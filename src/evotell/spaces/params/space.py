@@ -12,12 +12,14 @@ from evotell.core.arrays import Rows
 from evotell.core.space import Column, Space
 from evotell.spaces.cube import Cube
 from evotell.spaces.params.annotations import Annotations
-from evotell.spaces.params.axes import plain
+from evotell.spaces.params.axes import Choices, plain
+from evotell.spaces.params.columns import Point, gathered
 from evotell.spaces.params.describe import UNKNOWN, describe, digest, is_simple
 from evotell.spaces.params.fields import Reader
-from evotell.spaces.params.inverse import Inverse, Point, same
+from evotell.spaces.params.inverse import Inverse, same
 from evotell.spaces.params.named import Named
-from evotell.spaces.params.nodes import Fixed, Parameter, filled, leaves, parts
+from evotell.spaces.params.nodes import UNSHOWN, Fixed, Parameter, leaves
+from evotell.spaces.params.values import filled, parts
 
 _TRIES = 10_000  # random points, among which the validators must accept one
 _ANCHORS = 16
@@ -29,10 +31,10 @@ _RESOLUTION = 1e-11  # of a parameter's values, within which an instance is repr
 class Params[ModelT: BaseModel](Space[Cube, ModelT]):
     """Named parameters: the fields of a pydantic model. Candidates are instances of the model.
 
-    It searches floats and ints that have both bounds (with `multiple_of` and `Log`, if given),
-    bools, `Literal` and `Enum` choices, and the members of nested models, dataclasses, NamedTuples,
-    TypedDicts and tuples of fixed length. Any other field keeps its default, as does one that has a
-    default and `frozen=True`.
+    It searches numbers that have both bounds or an `Around`, bools, `Literal` and `Enum` choices,
+    vectors that are marked with a space such as `Permutations`, and any records, tuples, unions and
+    lists of bounded length that hold those. Of a union, only the chosen member is searched. Any
+    other field keeps its default, as does one that has a default and `frozen=True`.
 
     The model's own validators run on every candidate. A point that they reject is moved towards
     one that they accept, as far as it must be, before it is handed out.
@@ -60,20 +62,21 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
         self._defaults = {
             p.name: p.default for p in parameters if p.default is not PydanticUndefined
         }
-        self._named = Named({parameter.name: parameter.axis for parameter in parameters})
         if not parameters:
             raise ValueError(
                 f"{model.__name__} has no field to search: give its numbers bounds, "
                 "as in rate: float = Field(ge=0, le=10)"
             )
-        if len(self._named.axes) < len(parameters):
+        if len({parameter.name for parameter in parameters}) < len(parameters):
             raise ValueError(f"two fields of {model.__name__} have the same name or alias")
+        when = {parameter.name: parameter.when for parameter in parameters if parameter.when}
+        self._named = Named({parameter.name: parameter.axis for parameter in parameters}, when)
         accepted = self._accepted_rows()
         self._anchor = accepted[[np.square(accepted - accepted.mean(axis=0)).sum(axis=1).argmin()]]
         self._samples = accepted
         points = [self._validated(row) for row in accepted]
-        slack = {name: _slack([p.get(name) for p in points]) for name in self._named.axes}
-        self._inverse = Inverse(self._named.free, self._validated, slack)
+        slack = {name: _slack([p.get(name) for p in points]) for name in self._named.parameters}
+        self._inverse = Inverse(self._named, self._validated, slack)
         self._validation = self._describe_validation()
         if not types.shallow:
             self._check_effect([p for p in parameters if p.through_init], points)
@@ -104,11 +107,13 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
 
     def encode_named(self, values: Mapping[str, object]) -> Rows:
         """The row of a dump, or of values under dotted paths. Defaults fill its gaps."""
-        return self._row(self._named.restored(self._defaults | self._point(values)))
+        point = self._point(gathered(self._named.parameters, values))
+        return self._row(self._named.restored(self._defaults | point))
 
     def columns(self, rows: Rows) -> dict[str, Column]:
         """A column for each parameter, under its dotted path. An Enum gives its members' values."""
-        return self._named.table([self._point(instance) for instance in self.decode(rows)])
+        table = self._named.table([self._point(instance) for instance in self.decode(rows)])
+        return {name: column for name, column in table.items() if not name.endswith(UNSHOWN)}
 
     def fingerprint(self) -> str:
         """Each field with its values. What validators do counts, and the model's name does not."""
@@ -130,6 +135,8 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
             return None
         if not (gained := self._gained_since(then)):
             return self
+        if not (gained := [name for name in gained if not self._only_ranked(name, then)]):
+            return then
         warnings.warn(
             f"the stored run began when {', '.join(gained)} of {self.model.__name__} could not be "
             "searched, and goes on with the values that it had. To search every field, start a new "
@@ -145,12 +152,17 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
 
     def _gained_since(self, then: Params[ModelT]) -> list[str]:
         """The fields to which a row of an older reading does not give today's values."""
-        before = then._named.axes
-        if gained := [n for n, axis in self._named.axes.items() if str(before.get(n)) != str(axis)]:
+        before, today = then._named.parameters, self._named.parameters
+        if gained := [name for name, axis in today.items() if str(before.get(name)) != str(axis)]:
             return gained
         pairs = [(self._validated(row), then._validated(row)) for row in self._samples]
         names = [*before, *(fixed.name for fixed in self._fixed if fixed.inherited)]
         return [n for n in names if any(not same(now.get(n), was.get(n)) for now, was in pairs)]
+
+    def _only_ranked(self, name: str, then: Params[ModelT]) -> bool:
+        """Whether a field has the choices that it had, and they have only gained an order."""
+        was, now = then._named.axes.get(name), self._named.axes.get(name)
+        return isinstance(now, Choices) and now.ordered and str(was) == str(Choices(now.listed))
 
     def _instance(self, point: Point) -> ModelT:
         # In strict mode, a dataclass would have to come as an instance.
@@ -165,8 +177,13 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
 
     def _row(self, point: Point) -> Rows:
         """The row whose instance has some values."""
-        if missing := [name for name in self._named.axes if name not in point]:
-            raise ValueError(f"{missing[0]} is missing")
+        named = self._named
+        if missing := named.missing(point):
+            raise ValueError(f"{missing[0].removesuffix(UNSHOWN)} is missing")
+        point = named.in_use(point)
+        for name in named.vectors.keys() & point.keys():  # as it would come back: a subset rises
+            coordinates = np.ravel(named.coordinates(name, point[name]))
+            point[name] = named.vectors[name].value(coordinates.tolist())
         try:
             row = self._named.encode(point)
             if missed := self._inverse.misses(row, point):
@@ -198,8 +215,8 @@ class Params[ModelT: BaseModel](Space[Cube, ModelT]):
         """Refuse a parameter that never reaches the instances."""
         sent = self._named.decode(self._samples)
         for name, default in ((p.name, p.default) for p in parameters):
-            ignored = all(same(point.get(name), default) for point in points)
-            if ignored and not all(same(point[name], default) for point in sent):
+            ignored = all(same(point.get(name, default), default) for point in points)
+            if ignored and not all(same(point.get(name, default), default) for point in sent):
                 raise ValueError(
                     f"the field {name} cannot be searched: "
                     "the model's own __init__ leaves it at its default, whatever it is given"
@@ -263,4 +280,5 @@ def _rounded(value: object) -> str:
 
 
 def _slack(values: Sequence[object]) -> float:
-    return _RESOLUTION * max((abs(v) for v in values if isinstance(v, float)), default=0.0)
+    numbers = (n for value in values for n in (value if isinstance(value, tuple) else (value,)))
+    return _RESOLUTION * max((abs(n) for n in numbers if isinstance(n, float)), default=0.0)
