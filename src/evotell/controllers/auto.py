@@ -2,7 +2,10 @@
 
 from typing import cast
 
+import attrs
+
 from evotell.core.domain import Domain
+from evotell.core.ordering import FAILED, Population
 from evotell.core.space import Space
 from evotell.core.strategy import AnySearch, Setup, Strategy
 from evotell.core.stream import Stream
@@ -11,7 +14,7 @@ from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 from evotell.spaces.trees.grammar import Grammar
 lazy from evotell.controllers.ipop import IPOP
-lazy from evotell.controllers.plans.discrete import for_bits, for_orders
+lazy from evotell.controllers.plans.discrete import for_arrangements, for_bits, for_orders
 lazy from evotell.controllers.plans.numbers import for_numbers
 lazy from evotell.controllers.remember import Remember
 lazy from evotell.strategies.cma.search import CMAES
@@ -40,13 +43,18 @@ class Auto(Strategy[Domain]):
     def start(self, domain: Domain, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run. Under declared noise, it is one of plain restarts."""
         plan = _under_noise(domain) if setup.noisy else self._plan(domain)
+        if isinstance(domain, Cube) and domain.extent and not len(setup.known):
+            centre = Population.single(domain.snap(domain.extent.centre), FAILED)
+            setup = attrs.evolve(setup, known=centre)
         return plan.start(domain, setup, stream)
 
     def _plan(self, domain: Domain) -> Strategy[Domain]:
         runs, tiny = _RUNS if self.self_stop else None, domain.cardinality <= _TINY
         plan: object
         if isinstance(domain, Cube):
-            plan, tiny = for_numbers(domain, runs), bool(domain.levels.all())
+            plan = (for_arrangements if domain.arrangements else for_numbers)(domain, runs)
+            # Points that differ only in axes out of use are one, so those recur as well.
+            tiny = bool(domain.levels.all() or domain.conditions)
         elif isinstance(domain, BitStrings):
             plan = for_bits(domain, runs)
         elif isinstance(domain, Orders):
@@ -63,9 +71,9 @@ class Auto(Strategy[Domain]):
 def _under_noise(domain: Domain) -> Strategy[Domain]:
     inner: object
     match domain:
-        case Cube():
+        case Cube(arrangements=[]):
             inner = CMAES()
-        case BitStrings() | Orders():
+        case Cube() | BitStrings() | Orders():
             inner = GA()
         case Grammar():
             inner = GP()

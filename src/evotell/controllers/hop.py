@@ -154,7 +154,9 @@ class HopSearch(Succession[Cube]):
         return 0 if laps < _GRACE else laps * rank
 
     def _lap(self, run: Child) -> int:
-        return 1 + run.size + int(np.count_nonzero(self.family.domain.levels == 0))
+        domain, row = self.family.domain, run.best_row
+        reals = domain.reals(row) if domain.conditions and row is not None else domain.levels == 0
+        return 1 + run.size + int(np.count_nonzero(reals))
 
     def _bases(self) -> Iterator[tuple[int, Camp]]:
         """The camps that a new run may leave from, with their ranks."""
@@ -189,7 +191,8 @@ class HopSearch(Succession[Cube]):
 
     def _is_new(self, row: Rows) -> bool:
         """Whether a row's setting is untried. From now on it is not."""
-        key, count = self.family.domain.cells(row).tobytes(), len(self.tried)
+        domain, count = self.family.domain, len(self.tried)
+        key = domain.cells(domain.canonical(row)).tobytes()
         self.tried[key] = None
         return len(self.tried) > count
 

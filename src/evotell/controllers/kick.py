@@ -32,8 +32,8 @@ class Kick(Controller[Cube]):
             move = (
                 _move(setup.known.rows[:_LEADERS], setup.scale, stream.child(0)) * ~domain.unordered
             )
-            row = 1 - np.abs(1 - np.abs(setup.known.rows[0] + move))  # mirrored at the bounds
-            known = Population.single(domain.snap(row.clip(0, 1)), FAILED)
+            row = domain.reflect(setup.known.rows[0] + move)
+            known = Population.single(domain.snap(row), FAILED)
             scale = max(float(np.abs(move).max(initial=0)), setup.scale * _SHORTEST)
             setup = attrs.evolve(setup, known=known, scale=scale)
         return self.inner.start(domain, setup, stream.child(1))

@@ -43,7 +43,7 @@ class Pool:
         if len(rows) == 1 and (met := self._find(digest(rows))) is not None:
             answers = [met]
         else:
-            answers = [self._answer(row) for row in self.domain.snap(rows)]
+            answers = [self._answer(row) for row in self.domain.canonical(rows)]
         known = [answer for answer in answers if isinstance(answer, Score)]
         if len(known) == len(answers):
             proposal.note.tell(rows, Scores.listed(known))

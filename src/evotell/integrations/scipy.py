@@ -15,7 +15,7 @@ from evotell.driver.inputs import as_int
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult
 from evotell.driver.returns import Equal
-from evotell.integrations.scipy_problem import Problem, as_box, as_constraints
+from evotell.integrations.scipy_problem import Problem, as_constraints, as_space
 from evotell.spaces.cube import Cube
 
 __all__ = ["EvotellMethod"]
@@ -26,7 +26,7 @@ _HALTED = 99  # scipy's status for a callback that raised StopIteration
 
 
 class EvotellMethod:
-    """Pass an instance as the `method` of `scipy.optimize.minimize`, with finite `bounds`.
+    """Pass an instance as the `method` of `scipy.optimize.minimize`, with or without `bounds`.
 
     It honours constraints in all of scipy's forms, both kinds of callback, and the options
     `maxfev`, `maxiter` (in batches), `f_target` and `catol`, the tolerance of equalities. It
@@ -59,18 +59,18 @@ class EvotellMethod:
         """Minimize, starting from `x0`. The result also has `maxcv` and evotell's `reason`.
 
         Raises:
-            ValueError: If a bound is missing or infinite.
+            ValueError: If the bounds do not fit `x0`, or a low is above its high.
         """
         if unknown := [name for name in others.keys() - _UNUSED if others[name] is not None]:
             message = f"Unknown solver options: {', '.join(sorted(unknown))}"
             warnings.warn(message, OptimizeWarning, stacklevel=3)
-        box = as_box(bounds, len(x0))
+        space = as_space(bounds, x0)
         problem = Problem(fun, args, as_constraints(constraints), Equal(0, catol).tolerance)
-        start: Vector[np.float64] = np.clip(x0, box.low, box.high)
+        start: Vector[np.float64] = np.clip(x0, space.low, space.high)
         budget, most = _limit("maxfev", maxfev, 1), _limit("maxiter", maxiter, 0)
         target = None if f_target == -math.inf else f_target
         opt = Optimizer(
-            box, self._strategy, seed=self._seed, budget=budget, target=target, guess=start
+            space, self._strategy, seed=self._seed, budget=budget, target=target, guess=start
         )
         notify = None if callback is None else _takes_a_result(callback)
         iteration = -1  # x0 alone is the first batch, and no iteration

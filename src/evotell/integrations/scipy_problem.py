@@ -12,6 +12,7 @@ from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint
 from evotell.core.arrays import Floats, Mask
 from evotell.driver.inputs import as_float
 from evotell.driver.returns import Constrained
+from evotell.spaces.around import Around
 from evotell.spaces.box import Box
 
 
@@ -64,11 +65,15 @@ class Problem:
         return float(np.concatenate([[0.0], *(c.sides(x, 0)[0] for c in self.constraints)]).max())
 
 
-def as_box(bounds: object, dim: int) -> Box:
-    """The box of a `Bounds`, or of (low, high) pairs. One of either stands for every variable."""
+def as_space(bounds: object, x0: Floats) -> Box | Around:
+    """The space of a `Bounds`, or of (low, high) pairs. One of either stands for every variable.
+
+    A variable that lacks a bound is searched around `x0`, on a scale of its size or else of 1.
+    """
+    dim = len(x0)
     if bounds is None:
-        raise ValueError("evotell needs bounds: a finite low and high for each variable")
-    if isinstance(bounds, Bounds):
+        pairs = np.full((1, 2), np.nan)
+    elif isinstance(bounds, Bounds):
         pairs = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
     elif isinstance(bounds, Iterable):
         pairs = np.array(list(bounds), np.float64)  # None becomes NaN
@@ -77,9 +82,13 @@ def as_box(bounds: object, dim: int) -> Box:
     if pairs.shape not in ((1, 2), (dim, 2)):
         raise ValueError(f"bounds must be {dim} (low, high) pairs, got the shape {pairs.shape}")
     low, high = np.broadcast_to(pairs, (dim, 2)).T
-    if not (finite := np.isfinite(low) & np.isfinite(high)).all():
-        raise ValueError(f"bounds: variable {finite.argmin()} needs a finite low and high")
-    return Box(low=low, high=high)
+    if (finite := np.isfinite(low) & np.isfinite(high)).all():
+        return Box(low=low, high=high)
+    low, high = np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)
+    centre = np.clip(x0, low, high)
+    scale = np.maximum(np.abs(centre), 1)
+    scale[finite] = np.maximum(scale[finite], high[finite] - low[finite])
+    return Around(centre, scale=scale, low=low, high=high)
 
 
 def as_constraints(constraints: object) -> list[Constraint]:

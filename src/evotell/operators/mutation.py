@@ -54,7 +54,8 @@ class Gaussian(Mutation[Cube]):
     def draw(self, count: int, domain: Cube, stream: Stream, /) -> Rows:
         """What to add to each gene."""
         width = domain.width
-        genes = successes(count * width, _per_gene(self.rate, width), stream)
+        loose = int(domain.loose.sum()) if domain.blocks else width
+        genes = successes(count * width, _per_gene(self.rate, loose), stream)
         axes, uniforms = genes % width, stream.uniform(len(genes))
         noise = self.step * stream.normal(len(genes)) * 0.1 ** (self.decades * uniforms)
         if self.absolute:
@@ -70,7 +71,7 @@ class Gaussian(Mutation[Cube]):
 
     def mutate(self, rows: Rows, draws: Rows, domain: Cube, /) -> Rows:
         """The changed rows. Choices wrap around."""
-        rows += draws
+        rows += draws * domain.extent.remoteness(rows) if domain.extent else draws
         return rows if domain.continuous else np.remainder(rows, 1, rows, where=domain.unordered)
 
 

@@ -95,8 +95,8 @@ class DESearch(Evolution[Cube, Floats]):
         trials += rows
         if trials.item(trials.argmin()) < 0 or trials.item(trials.argmax()) > 1:
             # A gene that would leave the cube goes halfway from its member's to the bound.
-            outside = (trials.clip(0.0, 1.0) != trials).ravel().nonzero()[0]
-            trials.put(outside, 0.5 * (rows.take(outside) + (trials.take(outside) > 1)))
+            outside, bounds = self.domain.breaches(trials)
+            trials.put(outside, 0.5 * (rows.take(outside) + bounds))
         if not self.domain.continuous:
             trials = into_cells(trials, np.where(crossed, rows[bases], rows), self.domain, stream)
         return Proposal(trials, settings)

@@ -50,7 +50,8 @@ class SelfAdaptive(Evolution[Cube, Floats]):
         exponents = self._rate * (normals[:, -1:] + 4 * _AGEING * self.plus)
         if own > 1:
             exponents = exponents + normals[:, n:-1] * (0.75 / math.sqrt(2 * math.sqrt(n)))  # τ
-        steps = np.minimum(steps * np.exp(exponents), _LONGEST_STEP)
+        longest = self.domain.extent.lengths.max() if self.domain.extent else 1
+        steps = np.minimum(steps * np.exp(exponents), _LONGEST_STEP * longest)
         children = starts + steps * normals[:, :n]
         return Proposal(into_cells(children, choices, self.domain, stream), steps)
 

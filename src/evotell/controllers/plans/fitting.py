@@ -42,7 +42,9 @@ class Fitting(Strategy[Domain]):
         return self._plan(domain).start(domain, setup, stream)
 
     def _plan(self, domain: Domain) -> Strategy[Domain]:
-        if not (isinstance(domain, Cube) and 0 < (domain.levels == 0).sum() <= MAX_MODELLED):
+        if not isinstance(domain, Cube) or domain.arrangements:
+            return Auto(self_stop=self.self_stop)
+        if not 0 < (domain.levels == 0).sum() <= MAX_MODELLED:
             return Auto(self_stop=self.self_stop)
         descent = _descent(domain)
         plan = Agreement(

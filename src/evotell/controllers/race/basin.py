@@ -23,9 +23,10 @@ _HALVINGS = 30
 _MANY_LEVELS = 1000
 
 
-def fine_axes(domain: Cube) -> Mask:
-    """The variables that are real, or as good as."""
-    return (domain.levels == 0) | ((domain.levels > _MANY_LEVELS) & ~domain.unordered)
+def fine_axes(domain: Cube, row: Rows) -> Mask:
+    """The variables of a point that are in use and real, or as good as."""
+    many = (domain.levels > _MANY_LEVELS) & ~domain.unordered & domain.loose
+    return domain.reals(row) | (many & domain.active(row))
 
 
 def rounding(value: float) -> float:
@@ -76,10 +77,12 @@ class Survey(Search[None]):
         """The next ray, mirrored at the bounds."""
         if len(self.ways) == 2 * self.lines:
             return None
-        way = (stream.uniform(self.domain.width) - 0.5) * fine_axes(self.domain)
+        way = (stream.uniform(self.domain.width) - 0.5) * fine_axes(
+            self.domain, self.centre.rows[0]
+        )
         self.ways.append(-self.ways[-1] if len(self.ways) % 2 else way / np.abs(way).max())
         rows = self.centre.rows + np.outer(_RADII, self.ways[-1])
-        return Proposal(self.domain.snap(1 - np.abs(1 - np.abs(rows))), None)
+        return Proposal(self.domain.snap(self.domain.reflect(rows)), None)
 
     def tell(self, scored: Scored[None], /) -> None:
         """Collect the rays."""
@@ -150,8 +153,11 @@ class Edges(Search[None]):
     @staticmethod
     def of(domain: Cube, point: Rows, bound: Score) -> Child:
         """A run towards both bounds of each real."""
-        axes = np.flatnonzero(fine_axes(domain)).repeat(2)
-        search = Edges(domain, point, bound, axes, point[axes], np.arange(len(axes)) % 2.0)
+        axes = np.flatnonzero(fine_axes(domain, point)).repeat(2)
+        ends = np.arange(len(axes)) % 2.0
+        if domain.extent:  # an open axis is followed for as far as its first window is long
+            ends = np.where(domain.extent.open[axes], point[axes] + 2 * ends - 1, ends)
+        search = Edges(domain, point, bound, axes, point[axes], ends)
         return Child(search, "Edges", len(axes), patience=None)
 
     def ask(self, stream: Stream, /) -> Proposal[None]:

@@ -121,7 +121,7 @@ class Vote:
         if self.check or not found:
             return
         best = found[0]
-        if not isinstance(domain, Cube) or not fine_axes(domain).any() or self.noisy:
+        if not isinstance(domain, Cube) or not fine_axes(domain, best.row).any() or self.noisy:
             best.basin = Basin(precision=0.0)
         elif best.basin is None or (best.ties > 1 and best.basin.lines < _LINES):
             lines = _LINES if best.ties > 1 else 1

@@ -9,16 +9,19 @@ import math
 from typing import ClassVar
 
 import attrs
+from pydantic import Field
 
 from evotell.core.arrays import Rows
-from evotell.core.domain import Domains
+from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.recall import Recall, digest
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
+from evotell.strategies.annealing.medley import Change, Medley, items_like
 from evotell.strategies.annealing.proposer import Move, Proposer
 from evotell.strategies.annealing.thermostat import Thermostat
 
@@ -30,38 +33,60 @@ _STEPS_PER_EVALUATION = 4  # at most, so that steps to known orders cannot go on
 _ROUNDING = 1e-14
 
 
-class Annealing(Strategy[Orders]):
+type Arranged = Orders | Cube
+
+
+class Annealing(Strategy[Arranged]):
     """Reverses, shifts and swaps in one order, and accepts ever fewer changes for the worse.
 
     It learns which of those moves pay, and where each item belongs, and spends its evaluations
     accordingly. It cools over the whole budget, or without one over `size` times n² evaluations for
     n items. It ends once 2·n² more moves gain nothing. Beyond 200 items, 200·n stands for n².
+
+    It also exchanges the members of `Subsets`, and nudges any numbers beside an order or a subset.
     """
 
-    domains: ClassVar[Domains] = (Orders,)
+    domains: ClassVar[Domains] = (Orders, Cube)
 
     self_stop: bool = False
     """Whether `size` sets its length even under a budget, if that holds three such runs."""
+    reserve: float = Field(default=0, ge=0, lt=1)
+    """If set, it leaves this share of its length to a later stage, and ends once it has cooled."""
 
-    def default_size(self, domain: Orders, /) -> int:
+    def check(self, domain: Domain, /) -> None:
+        """Refuse numbers with no order or subset among them."""
+        super().check(domain)
+        if isinstance(domain, Cube) and not domain.arrangements and domain.cardinality > 1:
+            raise TypeError(f"Annealing cannot search {domain.searched_as} with no order or subset")
+
+    def default_size(self, domain: Arranged, /) -> int:
         """The length of a run, in units of n² evaluations."""
         return _FULL_LENGTH
 
-    def start(self, domain: Orders, setup: Setup, stream: Stream, /) -> AnySearch:
+    def start(self, domain: Arranged, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run, from the best known order if there is one."""
         length = setup.size * neighbours(domain)
         if setup.budget is not None and not (self.self_stop and 3 * length <= setup.budget):
             length = max(1, setup.budget)
-        search = Cooling(
-            domain, length, _PATIENCE * neighbours(domain), Proposer.blank(domain.length)
-        )
+        patience = _PATIENCE * neighbours(domain)
+        if self.reserve:
+            length, patience = math.ceil((1 - self.reserve) * length), -1
+        search = Cooling(domain, length, patience, _blank(domain))
         search.learn(setup.known)
         return search
 
 
-def neighbours(domain: Orders) -> int:
+def neighbours(domain: Arranged) -> int:
     """Roughly how many moves from an order are worth trying."""
-    return domain.length * min(domain.length, 200)
+    return _items(domain) * min(_items(domain), 200)
+
+
+def _items(domain: Arranged) -> int:
+    return domain.length if isinstance(domain, Orders) else items_like(domain)
+
+
+def _blank(domain: Arranged) -> Proposer | Medley:
+    return Proposer.blank(domain.length) if isinstance(domain, Orders) else Medley.blank(domain)
 
 
 @state
@@ -69,7 +94,7 @@ class Step:
     """The note on a proposal: the score of the order that it changes, and how it does so."""
 
     base: Score
-    move: Move | None
+    move: Move | Change | None
 
 
 @state
@@ -78,12 +103,12 @@ class Cooling(Search[Step]):
 
     overlap: ClassVar[bool] = True
 
-    domain: Orders
+    domain: Arranged
     length: int
     """The evaluations over which it cools."""
     patience: int
     """The steps without a gain after which it ends, once it is cold."""
-    proposer: Proposer
+    proposer: Proposer | Medley
     thermostat: Thermostat = attrs.field(factory=Thermostat)
     recall: Recall = attrs.field(factory=Recall)
     order: Rows | None = None
@@ -97,13 +122,13 @@ class Cooling(Search[Step]):
 
     def ask(self, stream: Stream, /) -> Proposal[Step] | None:
         """The next order whose score is not known."""
-        if self.order is None or self.domain.length == 1:
+        if self.order is None or self.domain.width <= 1:
             return Proposal(self.domain.sample(1, stream), Step(FAILED, None))
         while not self.stop():
             temperature = self.thermostat.temperature if self.progress < _QUENCH else 0.0
             move = self.proposer.propose(self.order, temperature, stream)
             step = Step(self.score, move)
-            if (score := self.recall.get(digest(move.order))) is None:
+            if (score := self.recall.get(self._key(move.order))) is None:
                 return Proposal(move.order[None], step)
             self._take(step, move.order, score)
         return None
@@ -112,14 +137,17 @@ class Cooling(Search[Step]):
         """Learn from a move, and accept it or not."""
         order, score = scored.rows[0], scored.scores.at(0)
         self.evaluations += 1
-        self.recall.put(digest(order), score)
+        self.recall.put(self._key(order), score)
         self._take(scored.note, order, score)
 
     def learn(self, scored: Population, /) -> None:
         """Remember others' results, and move to one that is as good as the current order."""
         for index, order in enumerate(scored.rows):
-            self.recall.put(digest(order), score := scored.scores.at(index))
+            self.recall.put(self._key(order), score := scored.scores.at(index))
             self.consider(order, score, 0.0)
+
+    def _key(self, order: Rows) -> bytes:
+        return digest(self.domain.canonical(order))
 
     def _take(self, step: Step, order: Rows, score: Score) -> None:
         self.steps += 1
@@ -127,9 +155,9 @@ class Cooling(Search[Step]):
         move, rise = step.move, _rise(step.base, score)
         if move and step.base.usable == self.score.usable:
             move.teach(rise)
-            if 0 < rise < math.inf and self.progress < _QUENCH:
+            if move.drawn and 0 < rise < math.inf and self.progress < _QUENCH:
                 heat = _UPHILL * min(1, self.length / (_FULL_LENGTH * neighbours(self.domain)))
-                wanted = move.drawn * heat / self.domain.length ** (1 + self.progress)
+                wanted = move.drawn * heat / _items(self.domain) ** (1 + self.progress)
                 self.thermostat.observe(rise, rise <= move.allowance, wanted)
         self.consider(order, score, move.allowance if move else 0.0)
         if self.progress < _QUENCH:
@@ -141,7 +169,7 @@ class Cooling(Search[Step]):
         """Move to an order unless it is worse than the current one by more than the allowance."""
         if score.usable and not self.score.usable and self.steps > 1:
             # What it has learnt was about violations, which have a scale of their own.
-            self.proposer, self.thermostat = Proposer.blank(len(order)), Thermostat()
+            self.proposer, self.thermostat = _blank(self.domain), Thermostat()
         if _rise(self.score, score) <= allowance:
             self.order, self.score = order, score
         if score < self.best:

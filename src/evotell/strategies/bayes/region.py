@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 lazy from scipy.optimize import fmin_l_bfgs_b
 
-from evotell.core.arrays import Floats, Rows
+from evotell.core.arrays import Floats, Mask, Rows
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 
@@ -31,11 +31,12 @@ class Region:
     high: Floats
 
     @staticmethod
-    def around(domain: Cube, centre: Rows, radius: float, lengths: Floats) -> Region:
-        """The box whose sides are in the ratio of some length scales."""
+    def around(domain: Cube, centre: Rows, radius: float, lengths: Floats, held: Mask) -> Region:
+        """The box whose sides are in the ratio of some length scales. Some axes are held."""
         cells = (domain.levels > 0) / np.maximum(domain.levels, 1)
         reach = (radius * lengths / np.exp(np.log(lengths).mean())).clip(cells, 1)
         reach[domain.unordered] = 1
+        reach[held] = 0
         low, high = np.maximum(centre - reach, 0), np.minimum(centre + reach, 1)
         return Region(domain, centre, reach, low, high)
 
@@ -48,7 +49,7 @@ class Region:
             point = next((rows[i] for i in order if bytes(rows[i]) not in seen), point)
         if bytes(point) in seen:
             return self.domain.sample(1, stream).ravel()
-        top = self._climb(merit, point) if not self.domain.levels.all() else point
+        top = self._climb(merit, point) if self.domain.reals(point).any() else point
         return point if bytes(top) in seen else top
 
     def _near(self, point: Rows, spread: float, stream: Stream) -> Rows:
@@ -59,13 +60,16 @@ class Region:
         lengths = np.where(chances < 0.5 / shape[1], 1, lengths)
         moved = (point + lengths * self.reach * stream.normal(shape)).clip(self.low, self.high)
         switched = chances < 0.5 * spread / math.sqrt(unordered.sum() or 1)
+        switched &= self.reach > 0
         rows = self.domain.snap(np.where(unordered, np.where(switched, choices, point), moved))
+        if self.domain.conditions:  # nothing is known of an axis that comes into use
+            rows = self.domain.canonical(np.where(self.domain.active(point), rows, choices))
         rows[0] = point
         return rows
 
     def _climb(self, merit: Worth, point: Rows) -> Rows:
         """Move the reals uphill. Sampling alone is too coarse for more than a few of them."""
-        reals = self.domain.levels == 0
+        reals = self.domain.reals(point)
         axes = np.diag(self.reach)[reals]
         probes = point + _DIFFERENCE * np.vstack([np.zeros(len(point)), axes])
 
@@ -73,7 +77,9 @@ class Region:
             losses = -merit(probes + step @ axes)
             return losses[0], (losses[1:] - losses[0]) / _DIFFERENCE
 
-        bounds = ((np.array([self.low, self.high]) - point) / self.reach).T[reals].tolist()
+        bounds = (
+            (np.array([self.low, self.high]) - point)[:, reals] / self.reach[reals]
+        ).T.tolist()
         start = np.zeros(len(axes))
         step, _, _ = fmin_l_bfgs_b(loss, start, bounds=bounds, maxfun=_CLIMB_STEPS, factr=1e12)
         return self.domain.snap(point + step @ axes)

@@ -13,6 +13,7 @@ from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.state import state
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
+from evotell.spaces.extent import Extent
 from evotell.strategies.cma.bounds import fold, unfold
 from evotell.strategies.cma.distribution import Distribution
 from evotell.strategies.settling import NARROW
@@ -52,22 +53,24 @@ class Cells:
             odds = [(even + (np.arange(len(even)) == cell)) / 2 for even, cell in known]
         return Cells(domain, ordered, widths, floors, choices, odds, margin)
 
-    def rows(self, points: Floats, stream: Stream) -> Rows:
+    def rows(self, points: Floats, extent: Extent | None, stream: Stream) -> Rows:
         """The rows that points stand for, with choices drawn for them.
 
         Integers are mirrored at their bounds. Clipping would reward steps outwards for ever.
         """
         rows = np.empty((len(points), self.domain.width))
-        rows[:, self.ordered] = np.where(self.widths, 1 - np.abs(points % 2 - 1), fold(points))
+        rows[:, self.ordered] = np.where(
+            self.widths, 1 - np.abs(points % 2 - 1), fold(points, extent)
+        )
         if self.odds:
             draws = stream.uniform((len(self.odds), len(points)))
             for axis, chances, draw in zip(self.choices, self.odds, draws, strict=True):
                 rows[:, axis] = (chances.cumsum().searchsorted(draw) + 0.5) / len(chances)
         return self.domain.snap(rows)
 
-    def point(self, row: Rows) -> Floats:
+    def point(self, row: Rows, extent: Extent | None) -> Floats:
         """A point that stands for a row."""
-        return np.where(self.widths, row[self.ordered], unfold(row[self.ordered]))
+        return np.where(self.widths, row[self.ordered], unfold(row[self.ordered], extent))
 
     def learn(self, distribution: Distribution, ranked: Rows, points: Floats) -> float:
         """Follow an update from a generation, the best first, and give the reals' deviation."""

@@ -44,8 +44,13 @@ class Distribution:
         factors = longest / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), longest)
         return normals * factors, steps * factors
 
-    def update(self, normals: Floats, steps: Floats, order: Ints) -> None:
-        """Learn from one generation: its draws z and steps y = A z, and their ranking."""
+    def update(
+        self, normals: Floats, steps: Floats, order: Ints, lengths: float | Floats = 1
+    ) -> None:
+        """Learn from one generation: its draws z and steps y = A z, and their ranking.
+
+        The axes' lengths limit the deviations.
+        """
         rates, n, parents = self.rates, len(self.mean), self.rates.parents
         self.generation += 1
         normals = normals.take(order, axis=0)
@@ -72,9 +77,9 @@ class Distribution:
         gains, worse = rates.shape_gains.copy(), normals[parents:]
         gains[parents:-1] /= np.vecdot(worse, worse) + 1e-30  # (46)
         self.covariance.learn(decay, gains, rows)  # (47)
-        self._refresh()
+        self._refresh(_WIDEST * lengths)
 
-    def _refresh(self) -> None:
+    def _refresh(self, widest: float | Floats) -> None:
         if self.generation % self.rates.refresh == 0 and not self.covariance.refresh():
             self.deviation = 0
             return
@@ -82,4 +87,4 @@ class Distribution:
         self.deviation = self.step_size * math.sqrt(variances.item(variances.argmax()))
         if self.deviation > _WIDEST:
             deviations = self.step_size * np.sqrt(np.abs(variances))
-            self.covariance.stretch(_WIDEST / np.maximum(deviations, _WIDEST))
+            self.covariance.stretch(widest / np.maximum(deviations, widest))

@@ -16,6 +16,7 @@ from evotell.core.state import state
 from evotell.core.strategy import MAX_SIZE, AnySearch, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
+from evotell.spaces.extent import Extent
 from evotell.strategies.cma.bounds import fold, unfold
 from evotell.strategies.cma.cells import Cells
 from evotell.strategies.cma.covariance import Diagonal, Full
@@ -30,7 +31,8 @@ _MAX_FULL = 10_000
 class CMAES(Strategy[Cube]):
     """The covariance matrix adaptation evolution strategy, with the active update.
 
-    It starts from the best known point or else from a random one, and stops by itself.
+    It starts from the best known point, or else from the centre of an `Around` or a random point.
+    It stops by itself.
     """
 
     domains: ClassVar[Domains] = (Cube,)
@@ -64,7 +66,11 @@ class CMAES(Strategy[Cube]):
             shape = np.eye(n) if cells or setup.shape is None else setup.shape
             with one_core(n**3):
                 covariance = Full.of(shape / shape.diagonal().max())
-        mean = 0.1 + 0.8 * stream.uniform(n) if start is None else _point(start, cells)
+        extent = domain.extent[cells.ordered] if domain.extent and cells else domain.extent
+        if start is None:
+            mean = _first_mean(stream.uniform(n), extent, setup.scale)
+        else:
+            mean = _point(start, cells, extent)
         rates = Rates.of(n, size, diagonal=diagonal)
         step_size = self.step_size * setup.scale
         return CMAESSearch(
@@ -75,11 +81,18 @@ class CMAES(Strategy[Cube]):
             self.tolerance,
             members=domain.nobody(),
             work=size * n if diagonal else max(size, n) * n * n,
+            extent=extent,
         )
 
 
-def _point(row: Rows, cells: Cells | None) -> Floats:
-    return cells.point(row) if cells else unfold(row)
+def _first_mean(uniforms: Floats, extent: Extent | None, scale: float) -> Floats:
+    """At random. On an open axis it is at the centre, unless its steps are shorter than usual."""
+    mean = 0.1 + 0.8 * uniforms
+    return mean + extent.open * min(scale, 1) * (extent.centre - mean) if extent else mean
+
+
+def _point(row: Rows, cells: Cells | None, extent: Extent | None) -> Floats:
+    return cells.point(row, extent) if cells else unfold(row, extent)
 
 
 @state
@@ -110,6 +123,8 @@ class CMAESSearch(Search[Draw]):
     members: Population
     work: int
     """Multiplications in a step."""
+    extent: Extent | None = None
+    """Of the distribution's axes."""
     out: int = 0
     """Proposals that have not been told."""
     collected: list[Scored[Draw]] = attrs.field(factory=list[Scored[Draw]])
@@ -132,7 +147,8 @@ class CMAESSearch(Search[Draw]):
             normals[:1], steps[:1] = distribution.steps_to(self.hinted[None])
             self.hinted = None
         points = distribution.points(steps)
-        rows = self.cells.rows(points, stream) if self.cells else fold(points)
+        cells, extent = self.cells, self.extent
+        rows = cells.rows(points, extent, stream) if cells else fold(points, extent)
         self.out += 1
         return Proposal(rows, Draw(distribution.generation, normals, steps, points))
 
@@ -165,7 +181,9 @@ class CMAESSearch(Search[Draw]):
         if self._returned_to_best(members, draw, order):
             return
         distribution = self.distribution
-        distribution.update(draw.normals, draw.steps, order)
+        distribution.update(
+            draw.normals, draw.steps, order, self.extent.lengths if self.extent else 1
+        )
         deviation = distribution.deviation
         if self.cells:
             deviation = self.cells.learn(distribution, members.rows[order], draw.points[order])
@@ -194,7 +212,7 @@ class CMAESSearch(Search[Draw]):
 
     def hint(self, row: Rows, /) -> None:
         """Put the point, or one on the way to it, into the next generation."""
-        self.hinted = _point(row, self.cells)
+        self.hinted = _point(row, self.cells, self.extent)
 
     def population(self) -> Population:
         """The last generation."""

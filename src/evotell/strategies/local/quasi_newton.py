@@ -18,7 +18,7 @@ from evotell.strategies.local.directions import Directions
 from evotell.strategies.local.handover import Handover
 from evotell.strategies.local.line_search import LineSearch
 from evotell.strategies.local.probes import Probes
-from evotell.strategies.local.single import Local, LocalSearch, quietly
+from evotell.strategies.local.single import Local, LocalSearch, Origin, quietly
 
 MAX_MODELLED = 100
 """The most reals for a descent under constraints or by residuals. Its time grows with the cube."""
@@ -46,10 +46,8 @@ class QuasiNewton(Local):
         if 1 < domain.cardinality < math.inf:
             raise ValueError("QuasiNewton needs a real variable, and this space has none")
 
-    def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
-        """Begin a run."""
-        point, score = setup.origin(domain, stream)
-        reals = domain.levels == 0
+    def _begin(self, domain: Cube, origin: Origin, setup: Setup, stream: Stream) -> AnySearch:
+        point, score, reals = origin
         basis = np.eye(domain.width)[reals]
         if setup.shape is not None:
             shape = setup.shape[reals][:, reals]
@@ -58,11 +56,9 @@ class QuasiNewton(Local):
             basis /= np.abs(basis).max()
         directions = Directions(basis, np.zeros(domain.width, np.bool_), np.zeros(len(basis)))
         radius = self.step_size * min(1, setup.scale)
-        allowance = 0 if score else 20 + 10 * domain.width
-        search = QuasiNewtonSearch(
-            point, score or FAILED, domain, directions, radius, setup.rival, allowance
-        )
-        if not 0 < len(basis) <= MAX_MODELLED:
+        allowance = 0 if score != FAILED else 20 + 10 * domain.width
+        search = QuasiNewtonSearch(point, score, domain, directions, radius, setup.rival, allowance)
+        if len(basis) > MAX_MODELLED:
             return search
         handover = Handover(search, reals, setup.rival, radius, self.hasty)
         handover.notice(search.score.violation)

@@ -1,23 +1,34 @@
 """What the searches from a single point have in common."""
 
-from typing import ClassVar
+from abc import abstractmethod
+from typing import ClassVar, NamedTuple
 
 import attrs
 import numpy as np
 
-from evotell.core.arrays import Rows
+from evotell.core.arrays import Mask, Rows
 from evotell.core.domain import Domain, Domains
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
-from evotell.core.strategy import Search, Strategy
+from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
+from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
+from evotell.strategies.roaming import Roaming
 
 MAX_VARIABLES = 2000
 """A step proposes a point for each variable, so its memory grows with the square."""
 
 quietly: np.errstate = np.errstate(all="ignore")
 """For arithmetic on values, which may be of any size. What it gives is checked to be finite."""
+
+
+class Origin(NamedTuple):
+    """Where a run starts, and the axes along which it can move."""
+
+    point: Rows
+    score: Score
+    moving: Mask
 
 
 class Local(Strategy[Cube]):
@@ -36,6 +47,25 @@ class Local(Strategy[Cube]):
     def default_size(self, domain: Cube, /) -> int:
         """It has one point."""
         return 1
+
+    def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
+        """Begin a run."""
+        if domain.extent:
+            return Roaming.begin(self, domain, domain.extent, setup, stream)
+        point, score = setup.origin(domain, stream)
+        moving = self._moving(domain, point)
+        if not moving.any():
+            return Standstill(point, score or FAILED, reason=Reason.CONVERGED if score else None)
+        if setup.shape is not None and not setup.shape.diagonal()[moving].all():
+            setup = attrs.evolve(setup, shape=None)  # it is of a point with other axes in use
+        return self._begin(domain, Origin(point, score or FAILED, moving), setup, stream)
+
+    def _moving(self, domain: Cube, point: Rows) -> Mask:
+        return domain.reals(point)
+
+    @abstractmethod
+    def _begin(self, domain: Cube, origin: Origin, setup: Setup, stream: Stream) -> AnySearch:
+        """Begin a run on a cube with no open axes."""
 
 
 @state
@@ -58,3 +88,17 @@ class LocalSearch[NoteT](Search[NoteT]):
     def stop(self) -> Reason | None:
         """Why it has ended, if it has."""
         return self.reason if self.score.usable or self.score == FAILED else Reason.STAGNATED
+
+
+@state
+class Standstill(LocalSearch[None]):
+    """A run from a point that has nothing in use that it could move."""
+
+    def ask(self, stream: Stream, /) -> Proposal[None]:
+        """The point."""
+        return Proposal(self.point[None], None)
+
+    def tell(self, scored: Scored[None], /) -> None:
+        """Learn its value, and end."""
+        self.move(self.point, scored.scores.at(0))
+        self.reason: Reason | None = Reason.CONVERGED

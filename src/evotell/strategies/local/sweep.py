@@ -5,7 +5,7 @@ import math
 import numpy as np
 from pydantic import Field
 
-from evotell.core.arrays import Floats, Ints
+from evotell.core.arrays import Floats, Ints, Mask, Rows
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
@@ -13,7 +13,7 @@ from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 from evotell.strategies.local.axis import Axis
-from evotell.strategies.local.single import Local, LocalSearch, quietly
+from evotell.strategies.local.single import Local, LocalSearch, Origin, quietly
 
 _INTERACTION = 1e-6  # a share of the changes that were added up
 
@@ -28,14 +28,16 @@ class Sweep(Local):
     probes: int = Field(default=80, ge=1, le=10_000)
     """It leaves a variable after so many evaluations that found no better basin."""
 
-    def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
-        """Begin a run."""
-        point, score = setup.origin(domain, stream)
+    def _moving(self, domain: Cube, point: Rows) -> Mask:
+        return domain.active(point) & domain.loose
+
+    def _begin(self, domain: Cube, origin: Origin, setup: Setup, stream: Stream) -> AnySearch:
+        point, score, moving = origin
         axes = [
-            Axis(levels, point[[index]], np.zeros(1))
+            Axis(levels, point[[index]], np.zeros(1), idle=0 if moving[index] else self.probes)
             for index, levels in enumerate(domain.levels.tolist())
         ]
-        return SweepSearch(point, score or FAILED, domain, self.probes, axes)
+        return SweepSearch(point, score, domain, self.probes, axes)
 
 
 @state
@@ -57,7 +59,8 @@ class SweepSearch(LocalSearch[Ints | None]):
         if not self.separable:
             far, n = self.domain.sample(1, stream)[0], self.domain.width
             half = stream.uniform(n).argsort() < (n + 1) // 2
-            return Proposal(np.where([half, ~half, half | ~half], far, self.point), None)
+            moved = np.array([half, ~half, half | ~half]) & self.domain.loose
+            return Proposal(np.where(moved, far, self.point), None)
         rounding = 4 * math.ulp(self.score.value)
         places = {
             index: place

@@ -58,6 +58,8 @@ class P3(Strategy[Strings]):
         """Refuse variables that are real, or have many values."""
         super().check(domain)
         if isinstance(domain, Cube):
+            if domain.arrangements:
+                raise ValueError("P3 cannot search orders or subsets: Annealing and GA can")
             for levels in domain.levels.tolist():
                 if not 0 < levels <= MAX_SYMBOLS:
                     found = f"has {levels:,}" if levels else "is real"

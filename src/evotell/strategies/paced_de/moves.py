@@ -4,6 +4,7 @@ import numpy as np
 
 from evotell.core.arrays import Floats, Ints, Rows, pick
 from evotell.core.stream import Stream
+from evotell.spaces.cube import Cube
 
 _LEADERS = 0.08  # p
 _LONGEST, _SHORTEST = 0.4, 0.02  # nudges, as shares of the ranges
@@ -36,10 +37,9 @@ def genes(uniforms: Floats, chances: Floats) -> Rows:
     return chosen
 
 
-def confine(trials: Rows, parents: Rows, chance: float, stream: Stream) -> None:
+def confine(trials: Rows, parents: Rows, domain: Cube, chance: float, stream: Stream) -> None:
     """Move genes that left the cube onto the bound by some chance, or else half way to it."""
-    [outside] = (np.abs(trials - 0.5) > 0.5).ravel().nonzero()
+    outside, bounds = domain.breaches(trials)
     if len(outside):
-        bounds = trials.take(outside) > 1
         onto = stream.uniform(len(outside)) < chance
         trials.put(outside, np.where(onto, bounds, (parents.take(outside) + bounds) / 2))

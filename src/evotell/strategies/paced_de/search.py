@@ -136,7 +136,7 @@ class PacedSearch(Evolution[Cube, Brood]):
         trials[first:second] = bases[first:second] + moves.nudges(second - first, width, stream)
         away = rows[stream.integers(size, len(bases) - second)] - rows[size - 1 - leaders[second:]]
         trials[second:] += (steps[second:] + away) / 2
-        moves.confine(trials, bases, haste * _ONTO_BOUND, stream)
+        moves.confine(trials, bases, self.domain, haste * _ONTO_BOUND, stream)
         if not self.domain.continuous:
             trials = into_cells(trials, bases, self.domain, stream)
 

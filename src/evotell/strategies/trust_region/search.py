@@ -12,14 +12,14 @@ from pydantic import Field
 from evotell.core.arrays import Floats, Rows
 from evotell.core.blas import one_core
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED, Population
+from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Setup
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 from evotell.strategies.local.handover import Handover
-from evotell.strategies.local.single import Local, LocalSearch, quietly
+from evotell.strategies.local.single import Local, LocalSearch, Origin, quietly
 from evotell.strategies.trust_region.model import Ellipsoid
 from evotell.strategies.trust_region.progress import Progress
 from evotell.strategies.trust_region.sample import Sample
@@ -49,19 +49,16 @@ class TrustRegion(Local):
         if domain.cardinality > 1 and not 1 <= reals <= _MAX_REALS:
             raise ValueError(f"TrustRegion needs 1 to {_MAX_REALS} real variables, got {reals:,}")
 
-    def start(self, domain: Cube, setup: Setup, stream: Stream, /) -> AnySearch:
-        """Begin a run. Known points near the start take the place of a design."""
-        point, score = setup.origin(domain, stream)
-        reals, known = domain.levels == 0, setup.known
+    def _begin(self, domain: Cube, origin: Origin, setup: Setup, stream: Stream) -> AnySearch:
+        """Known points near the start take the place of a design."""
+        (point, score, reals), known = origin, setup.known
         radius = self.step_size * min(1, setup.scale)
         shape = np.eye(domain.width) if setup.shape is None else setup.shape
         with one_core(_WORK * domain.width**3):
             model = Ellipsoid.of(shape[reals][:, reals], radius)
             sample = Sample(reals, model, known.rows[:0], np.empty(0))
             progress = Progress(len(model.axes), setup.rival)
-            search = TrustRegionSearch(
-                point, score or FAILED, sample, progress, stream, point[None]
-            )
+            search = TrustRegionSearch(point, score, sample, progress, stream, point[None])
             if search.score.usable:
                 search.begin(known[(known.rows == point)[:, ~reals].all(axis=1)])
         handover = Handover(search, reals, setup.rival, radius, hasty=False)
