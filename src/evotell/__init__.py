@@ -27,11 +27,14 @@ lazy from evotell.driver.minimize import maximize, minimize
 lazy from evotell.driver.optimizer import Optimizer
 lazy from evotell.driver.result import Coalescence, Evidence, NoResult, Optimum, Result, Run
 lazy from evotell.driver.returns import Constrained, Equal, WithOutputs
+lazy from evotell.spaces.around import Around
 lazy from evotell.spaces.bits import Bits
 lazy from evotell.spaces.box import Box
 lazy from evotell.spaces.lattice import Lattice
 lazy from evotell.spaces.params import Log, Params
 lazy from evotell.spaces.permutations import Permutations
+lazy from evotell.spaces.shares import Shares
+lazy from evotell.spaces.subsets import Subsets
 lazy from evotell.spaces.trees import Formula, Trees
 lazy from evotell.strategies.annealing.search import Annealing
 lazy from evotell.strategies.bayes.search import Bayes
@@ -63,6 +66,7 @@ __all__ = [
     "P3",
     "Agreement",
     "Annealing",
+    "Around",
     "Auto",
     "Batch",
     "Bayes",
@@ -100,10 +104,12 @@ __all__ = [
     "Remember",
     "Result",
     "Run",
+    "Shares",
     "Space",
     "Stall",
     "SteadyStateDE",
     "Strategy",
+    "Subsets",
     "Surrogate",
     "Sweep",
     "Trees",

@@ -37,7 +37,7 @@ class Recall:
 
     def add(self, domain: Domain, scored: Population) -> None:
         """Note results that came from elsewhere."""
-        for index, row in enumerate(domain.snap(scored.rows)):
+        for index, row in enumerate(domain.canonical(scored.rows)):
             self.put(digest(row), scored.scores.at(index))
 
     def get(self, key: bytes) -> Score | None:

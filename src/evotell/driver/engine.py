@@ -177,12 +177,17 @@ class Engine[D: Domain]:
             return Reason.INFEASIBLE
         if not tally.varied and tally.evaluations - tally.failures > 1:
             return Reason.FLAT
+        if self.ended is not Reason.BUDGET and self._astray():
+            return Reason.UNDECIDED
         refuted = report.agreement and not self.noisy and tally.best < report.agreement.bound
         # The optimum may lie where a bug kept the function from giving a value.
         doubtful = refuted or tally.mistake() is not None
         if self.ended is Reason.FLAT or (self.ended is Reason.AGREED and doubtful):
             return Reason.UNDECIDED
         return self.ended
+
+    def _astray(self) -> bool:
+        return self.tally.best_row is not None and self.domain.astray(self.tally.best_row)
 
     def _room(self, most: int | None) -> int:
         room = 2**62 if most is None else most

@@ -96,4 +96,4 @@ class Tally:
         if self.varied:
             self.seen.clear()
         elif self.domain.cardinality <= _SMALL_SPACE:
-            self.seen.update(row.tobytes() for row in self.domain.snap(rows))
+            self.seen.update(row.tobytes() for row in self.domain.canonical(rows))

@@ -10,6 +10,7 @@ from evotell.core.report import Slopes
 from evotell.core.space import Space
 from evotell.driver.history import OWN_COLUMNS
 from evotell.spaces.cube import Cube
+from evotell.spaces.extent import Extent
 
 type Doubt = Literal["undetermined", "at a bound", "at a constraint", "not a real", "not measured"]
 
@@ -33,12 +34,13 @@ def spread_of[X](
     """That of a point at which the squares of `count` residuals add up to a misfit."""
     domain = space.domain
     names = [f"x.{name}" if name in OWN_COLUMNS else name for name in space.columns(row[None])]
-    reals = domain.levels == 0 if isinstance(domain, Cube) else np.zeros(len(row), np.bool_)
+    reals = domain.reals(row) if isinstance(domain, Cube) else np.zeros(len(row), np.bool_)
     units = _units(space, row, reals, len(names))
     covariance = np.zeros((len(row), len(row)))
     axes: dict[Doubt, Mask] = {"not measured": reals}
     if slopes and domain.close(row, slopes.row, _NEAR):
-        bound = reals & (np.minimum(row, 1 - row) < _AT_BOUND)
+        extent = (isinstance(domain, Cube) and domain.extent) or Extent.unit(len(row))
+        bound = reals & (np.minimum(row - extent.low, extent.high - row) < _AT_BOUND)
         covariance, level = _covariance(slopes, bound, misfit, count)
         axes = {
             "at a constraint": reals & ~slopes.measured,
@@ -85,8 +87,8 @@ def _units[X](space: Space[Domain, X], row: Rows, reals: Mask, count: int) -> Fl
     units = np.zeros((count, len(row)))
     if reals.any():
         moves = _STEP * np.eye(len(row))[reals]
-        above, below = (row + moves).clip(0, 1), (row - moves).clip(0, 1)
+        above, below = space.domain.snap(row + moves), space.domain.snap(row - moves)
         for at, column in enumerate(space.columns(np.vstack([above, below])).values()):
             if isinstance(column, np.ndarray) and column.dtype == np.float64:
                 units[at, reals] = np.subtract(*np.split(column, 2)) / (above - below).sum(axis=1)
-    return units
+    return np.nan_to_num(units)  # a field that is not in use is NaN

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats, Ints, Mask, Rows
@@ -21,6 +22,15 @@ class Compound(Cube):
     blocks: tuple[Block, ...] = ()
     conditions: tuple[Condition, ...] = ()
     extent: Extent | None = None
+    arrangements: Sequence[Arrangement] = attrs.field(init=False)
+    loose: Mask = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        self.arrangements = [block for block in self.blocks if isinstance(block, Arrangement)]
+        self.loose = np.ones(self.width, np.bool_)
+        for block in self.arrangements:
+            self.loose[block.axes] = False
 
     @property
     def cardinality(self) -> float:
@@ -58,7 +68,7 @@ class Compound(Cube):
 
     def snap(self, rows: Rows) -> Rows:
         """The nearest points of the domain."""
-        snapped = super().snap(rows)
+        snapped = super().snap(rows) if self.loose.any() else np.empty(rows.shape)
         if extent := self.extent:
             snapped = np.where(extent.open, rows.clip(extent.low, extent.high), snapped)
         for block in self.arrangements:
@@ -82,7 +92,8 @@ class Compound(Cube):
         """Snapped points with their blocks in one form, and the axes out of use at the middle."""
         rows = self.snap(np.where(self.active(rows), rows, 0.5) if self.conditions else rows)
         for block in self.blocks:
-            rows[..., block.axes] = block.canonical(rows[..., block.axes])
+            if not isinstance(block, Arrangement):
+                rows[..., block.axes] = block.canonical(rows[..., block.axes])
         return rows
 
     def astray(self, row: Rows) -> bool:

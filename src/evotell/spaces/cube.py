@@ -1,6 +1,7 @@
 """The domain of numeric variables: the unit cube, some of whose axes may be cut into cells."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import ClassVar
 
@@ -80,17 +81,14 @@ class Cube(Domain):
         return None
 
     @property
-    def arrangements(self) -> list[Arrangement]:
+    def arrangements(self) -> Sequence[Arrangement]:
         """The orders and subsets among the blocks."""
-        return [block for block in self.blocks if isinstance(block, Arrangement)]
+        return ()
 
     @property
     def loose(self) -> Mask:
         """The axes that are in no arrangement, and so can move alone."""
-        loose = np.ones(self.width, np.bool_)
-        for block in self.arrangements:
-            loose[block.axes] = False
-        return loose
+        return np.ones(self.width, np.bool_)
 
     def active(self, rows: Rows) -> Mask:
         """Which coordinates are in use."""

@@ -10,7 +10,6 @@ from evotell.strategies.annealing.models import PairTable
 
 _SCREENED = 32  # exchanges looked at for one evaluation
 _UNSCREENED = 0.1
-_MEMORY = 50  # results
 _MAX_RISE = 1e150
 
 
@@ -26,7 +25,6 @@ class Exchanges:
     tried: PairTable
     """Until when an exchange is left alone."""
     clock: int = 0
-    error: float = 0.0
 
     @staticmethod
     def blank(items: int) -> Exchanges:
@@ -34,7 +32,7 @@ class Exchanges:
         return Exchanges(np.zeros(items), PairTable.blank(items), PairTable.blank(items))
 
     def propose(self, chosen: Mask, temperature: float, stream: Stream) -> Exchange:
-        """The first of some random exchanges that has a chance, or else the nearest to one."""
+        """The most promising of some random exchanges, or now and then any of them."""
         members, others = np.flatnonzero(chosen), np.flatnonzero(~chosen)
         uniforms = stream.uniform((4, _SCREENED))
         leaving = members[pick(uniforms[0], len(members))]

@@ -85,8 +85,8 @@ def _rearranged(
         move = source.propose(block.items(row[block.axes]), temperature, stream)
         moved[block.axes] = block.rows(move.order)
         return Change(moved, move)
-    chosen = block.canonical(row[block.axes]) > 0.5
+    chosen = row[block.axes] > 0.5
     exchange = source.propose(chosen, temperature, stream)
-    chosen[[exchange.leaving, exchange.entering]] = False, True
-    moved[block.axes] = block.rows(np.flatnonzero(chosen))
+    pair = [block.start + exchange.leaving, block.start + exchange.entering]
+    moved[pair] = row[pair[::-1]]
     return Change(moved, exchange)

@@ -147,7 +147,9 @@ class Cooling(Search[Step]):
             self.consider(order, score, 0.0)
 
     def _key(self, order: Rows) -> bytes:
-        return digest(self.domain.canonical(order))
+        domain = self.domain
+        conditional = isinstance(domain, Cube) and domain.conditions
+        return digest(domain.canonical(order) if conditional else order)
 
     def _take(self, step: Step, order: Rows, score: Score) -> None:
         self.steps += 1
