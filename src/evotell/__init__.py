@@ -34,11 +34,14 @@ lazy from evotell.driver.returns import Constrained, Equal, WithOutputs
 lazy from evotell.reports.page import report
 lazy from evotell.reports.sensitivity import sensitivity
 lazy from evotell.reports.sheets import write_history
+lazy from evotell.spaces.around import Around
 lazy from evotell.spaces.bits import Bits
 lazy from evotell.spaces.box import Box
 lazy from evotell.spaces.lattice import Lattice
 lazy from evotell.spaces.params import Log, Params
 lazy from evotell.spaces.permutations import Permutations
+lazy from evotell.spaces.shares import Shares
+lazy from evotell.spaces.subsets import Subsets
 lazy from evotell.spaces.trees import Formula, Trees
 lazy from evotell.strategies.annealing.search import Annealing
 lazy from evotell.strategies.bayes.search import Bayes
@@ -72,6 +75,7 @@ __all__ = [
     "P3",
     "Agreement",
     "Annealing",
+    "Around",
     "Auto",
     "Batch",
     "Bayes",
@@ -114,10 +118,12 @@ __all__ = [
     "Remember",
     "Result",
     "Run",
+    "Shares",
     "Space",
     "Stall",
     "SteadyStateDE",
     "Strategy",
+    "Subsets",
     "Surrogate",
     "Sweep",
     "Trees",
