@@ -63,11 +63,18 @@ def test_bounds_in_every_form_even_with_x0_outside(bounds):
 
 
 @pytest.mark.parametrize(
+    ("bounds", "best"),
+    [(None, [-300, 40]), ([(0, None), (-1, 1)], [0, 1]), (Bounds(ub=10), [-300, 10])],
+)
+def test_bounds_may_be_missing(bounds, best):
+    result = run(lambda x: np.square(x - [-300, 40]).sum(), bounds=bounds, options={"maxfev": 500})
+    assert result.x == pytest.approx(best, abs=1e-3)
+
+
+@pytest.mark.parametrize(
     ("bounds", "cause"),
     [
-        (None, "needs bounds"),
-        ([(0, 1), (0, None)], "variable 1 needs a finite"),
-        (Bounds(0), "variable 0 needs a finite"),
+        ([(0, None), (1, 0)], "variable 1: low"),
         ([(0, 1)] * 3, "must be 2"),
         ([(0, 1), (1, 0)], "variable 1: low"),
     ],

@@ -9,6 +9,7 @@ from evotell.core.domain import Domain
 from evotell.core.report import Slopes
 from evotell.core.space import Space
 from evotell.driver.history import OWN_COLUMNS
+from evotell.spaces.blocks import Mixture
 from evotell.spaces.cube import Cube
 from evotell.spaces.extent import Extent
 
@@ -35,10 +36,11 @@ def spread_of[X](
     domain = space.domain
     names = [f"x.{name}" if name in OWN_COLUMNS else name for name in space.columns(row[None])]
     reals = domain.reals(row) if isinstance(domain, Cube) else np.zeros(len(row), np.bool_)
-    units = _units(space, row, reals, len(names))
     covariance = np.zeros((len(row), len(row)))
     axes: dict[Doubt, Mask] = {"not measured": reals}
     if slopes and domain.close(row, slopes.row, _NEAR):
+        if (held := _largest_weights(domain, slopes.row) & reals).any():
+            row, reals, slopes = slopes.row, reals & ~held, _without(slopes, held)
         extent = (isinstance(domain, Cube) and domain.extent) or Extent.unit(len(row))
         bound = reals & (np.minimum(row - extent.low, extent.high - row) < _AT_BOUND)
         covariance, level = _covariance(slopes, bound, misfit, count)
@@ -47,8 +49,12 @@ def spread_of[X](
             "at a bound": bound,
             "undetermined": level,
         }
+    units = _units(space, row, reals, len(names))
     doubted: dict[Doubt, Mask] = {"not a real": ~units.any(axis=1)}
     doubted |= {doubt: units[:, which].any(axis=1) for doubt, which in axes.items()}
+    if "at a bound" in axes:  # every share changes with one that is 0, and yet has room to move
+        shares = np.abs(units) / np.abs(units).sum(axis=1, keepdims=True)
+        doubted["at a bound"] = shares @ axes["at a bound"] > 1 - _STEP
     doubts = {n: d for at, n in enumerate(names) for d, which in doubted.items() if which[at]}
     covariance = units @ covariance @ units.T
     for at, name in enumerate(names):
@@ -56,6 +62,19 @@ def spread_of[X](
             covariance[at] = covariance[:, at] = np.nan
             covariance[at, at] = np.inf if doubts[name] == "undetermined" else np.nan
     return Spread(names, covariance, doubts)
+
+
+def _largest_weights(domain: Domain, row: Rows) -> Mask:
+    """One axis of each mixture. Only the ratios of its weights count, so that one is held."""
+    held = np.zeros(len(row), np.bool_)
+    for block in domain.blocks if isinstance(domain, Cube) else ():
+        held[block.start + row[block.axes].argmax()] = isinstance(block, Mixture)
+    return held
+
+
+def _without(slopes: Slopes, axes: Mask) -> Slopes:
+    factor = slopes.factor[:, ~axes[slopes.measured]]
+    return Slopes(slopes.row, slopes.measured & ~axes, factor, slopes.error)
 
 
 def _covariance(slopes: Slopes, bound: Mask, misfit: float, count: int) -> tuple[Floats, Mask]:

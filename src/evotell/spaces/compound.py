@@ -13,6 +13,7 @@ from evotell.spaces.cube import DEFAULT_RADIUS, Condition, Cube
 from evotell.spaces.extent import Extent
 
 _COUNTLESS = 1e300
+_LEAP = 10  # the longest stretch, at which a usual step may double the distance from the middle
 
 
 @state
@@ -110,7 +111,8 @@ class Compound(Cube):
             moved[block.axes] = block.changed(row[block.axes], uniforms)
             return moved
         # The stretch varies, so that far out there are short steps as well as long ones.
-        stretch = self.extent.remoteness(row) ** (2 * (chance * 64 % 1) - 1) if self.extent else 1
+        far = self.extent.remoteness(row) if self.extent else 1.0
+        stretch = np.minimum(far ** (3 * (chance * 64 % 1) - 1), _LEAP * far)
         return self._in_ball(row, uniforms, (radius or DEFAULT_RADIUS) * stretch, moving)
 
 

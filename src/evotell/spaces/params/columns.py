@@ -1,6 +1,7 @@
 """Named values as the columns of a table, and back."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import cast
 
@@ -9,6 +10,8 @@ import numpy as np
 from evotell.core.space import Column
 from evotell.spaces.params.axes import Axis, Choices, plain
 from evotell.spaces.params.embedded import Embedded
+
+_WHOLE = re.compile(r"(-?\d{1,30})(?:[.,]0*)?")
 
 type Point = Mapping[str, object]
 type Parameters = Mapping[str, Axis | Embedded]
@@ -48,12 +51,21 @@ def is_empty(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def restored(axis: Axis | None, value: object) -> object:
+def restored(parameter: Axis | Embedded | None, value: object) -> object:
     """A value as it was before a table held it."""
-    if not isinstance(axis, Choices) or axis.coordinate(value) is not None:
+    if not isinstance(parameter, Choices):
+        return _numeric(value) if parameter else value
+    if parameter.coordinate(value) is not None:
         return value
     text = "None" if is_empty(value) else value  # choices of several types are held as text
-    return next((option for option in axis.options if str(plain(option)) == text), value)
+    return next((option for option in parameter.options if str(plain(option)) == text), value)
+
+
+def _numeric(value: object) -> object:
+    """A column of ints with gaps comes back from a file as text."""
+    if isinstance(value, tuple):
+        return tuple(map(_numeric, value))
+    return int(whole[1]) if isinstance(value, str) and (whole := _WHOLE.fullmatch(value)) else value
 
 
 def _column(options: Sequence[object], values: list[object], *, gaps: bool) -> Column:

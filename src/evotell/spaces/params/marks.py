@@ -6,11 +6,10 @@ from fractions import Fraction
 
 import attrs
 
+from evotell.core.space import Space
 from evotell.spaces.around import Around
 from evotell.spaces.params.axes import Axis, LogSteps, Reals, Steps, exact
-from evotell.spaces.params.embedded import AnyVectors
 from evotell.spaces.params.scales import Open, OrZero
-from evotell.spaces.vectors import VectorSpace
 
 TO_FIX_IT = "To keep it fixed, write Field(default=..., frozen=True)"
 _LIMITS = ("gt", "ge", "lt", "le", "multiple_of")
@@ -46,9 +45,10 @@ def lengths(marks: Iterable[object]) -> tuple[int, int | None]:
     return int(limits.get("min_length", 0)), None if most is None else int(most)
 
 
-def space_in(marks: list[object]) -> AnyVectors | None:
-    """The space that a field is marked with, if any."""
-    return next((mark for mark in reversed(marks) if isinstance(mark, VectorSpace)), None)
+def space_in(marks: list[object]) -> object | None:
+    """The space that a field is marked with, or by mistake the class of one."""
+    kinds = ((mark, mark if isinstance(mark, type) else type(mark)) for mark in reversed(marks))
+    return next((mark for mark, kind in kinds if issubclass(kind, Space)), None)
 
 
 def shapes_numbers(marks: list[object]) -> bool:

@@ -110,8 +110,8 @@ class Named(Space[Cube, Point]):
         return self.encode(self.restored(columns.gathered(self.parameters, values)))
 
     def restored(self, values: Point) -> dict[str, object]:
-        """Values with their choices as they were before a table held them."""
-        return {n: columns.restored(self.axes.get(n), value) for n, value in values.items()}
+        """Values as they were before a table held them."""
+        return {n: columns.restored(self.parameters.get(n), value) for n, value in values.items()}
 
     def columns(self, rows: Rows) -> dict[str, Column]:
         """A column for each parameter, and for each member of a vector."""

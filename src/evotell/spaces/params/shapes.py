@@ -20,6 +20,7 @@ from evotell.spaces.params.nodes import (
     Variant,
 )
 from evotell.spaces.subsets import Subsets
+from evotell.spaces.vectors import VectorSpace
 
 if TYPE_CHECKING:
     from evotell.spaces.params.fields import Reader
@@ -100,10 +101,14 @@ def leaf(
 
 
 def _axis(reader: Reader, kind: object, marks: list[object]) -> Axis | Embedded:
+    if isinstance(space := space_in(marks), type):
+        raise TypeError(f"write {space.__name__}(...), not {space.__name__}")
     if kind is float or kind is int:
         return numbers(int if kind is int else float, marks)
-    if space := space_in(marks):
+    if isinstance(space, VectorSpace):
         return _vector(kind, space, marks)
+    if space:
+        raise TypeError(f"{space!r:.80} cannot go among other parameters")
     options = reader.types.options(kind)
     if options is None:
         if shapes_numbers(marks) and get_args(kind):
@@ -124,8 +129,16 @@ def _vector(kind: object, space: AnyVectors, marks: list[object]) -> Embedded:
         raise TypeError(f"{space!r:.80} marks a tuple, a list or an array, not {kind}")
     if shapes_numbers(marks):
         raise TypeError(f"{space!r:.80} takes no bounds or Log() beside it")
-    if int in get_args(kind) and isinstance(vector.value([0.5] * vector.domain.width)[0], float):
+    members = get_args(kind) if holder is not np.ndarray else ()
+    if int in members and isinstance(vector.value([0.5] * vector.domain.width)[0], float):
         raise TypeError(f"{space!r:.80} gives floats, not ints")
+    if str in members:
+        raise TypeError(f"{space!r:.80} gives numbers, not text")
+    least, most = lengths(marks)
+    if holder is tuple and members and ... not in members:
+        least = most = len(members)
+    if space.dim < least or (most is not None and space.dim > most):
+        raise ValueError(f"{space!r:.80} gives a length of {space.dim}, which its type forbids")
     return vector
 
 

@@ -148,12 +148,14 @@ def _variant(node: Alternatives, value: object) -> Variant:
     best = [v for v in pool if v.label in gaps and gaps[v.label] == min(gaps.values())]
     if not best:
         raise ValueError(f"{node.name}: {value!r:.80} fits none of {node.gate.axis}")
-    if len(best) > 1 and isinstance(value, Mapping) and not issubclass(_class(best[0]), dict):
-        raise ValueError(
-            f"{node.name}: {value!r:.80} fits both {best[0].label} and {best[1].label}. "
-            "Give an instance"
-        )
-    return best[0]
+    if len(best) == 1 or not isinstance(value, Mapping):
+        return best[0]
+    if typed_dicts := [v for v in best if issubclass(_class(v), dict)]:
+        return typed_dicts[0]
+    raise ValueError(
+        f"{node.name}: {value!r:.80} fits both {best[0].label} and {best[1].label}. "
+        "Give an instance"
+    )
 
 
 def _class(variant: Variant) -> type:
