@@ -2,6 +2,8 @@
 
 import math
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 from types import NoneType
 from typing import Annotated, Literal, Union, get_args, get_origin
@@ -59,11 +61,20 @@ DATA = {
     "clusters": partial(datasets.make_classification, 500, 8, n_informative=5, random_state=0),
     "impedance": partial(datasets.make_friedman3, 500, noise=0.05, random_state=0),
 }
+HELD_OUT = {
+    "moons": partial(datasets.make_moons, 500, noise=0.3, random_state=0),
+    "shells": partial(
+        datasets.make_gaussian_quantiles, n_samples=500, n_features=4, random_state=0
+    ),
+    "circuit": partial(datasets.make_friedman2, 500, noise=30, random_state=0),
+    "sparse": partial(datasets.make_sparse_uncorrelated, 500, random_state=0),
+    "roll": partial(datasets.make_swiss_roll, 500, noise=0.5, random_state=0),
+}
 
 
 @cache
 def _split(name):
-    x, y = DATA[name]()
+    x, y = (DATA | HELD_OUT)[name]()
     x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-9)
     y = y if y.dtype.kind == "i" else (y - y.mean()) / y.std()
     train, test = np.split(np.random.default_rng(0).permutation(len(y))[:440], [120])
@@ -94,7 +105,7 @@ def held_out_error(name, learner):
 
 
 def _bowls(seed):
-    """Four models of 2 to 5 numbers and two shared ones. A wide bowl hides a deeper, steeper one."""
+    """Four models of 2 to 5 numbers, and two shared ones. The deeper a bowl, the steeper."""
     models = [
         create_model(f"M{n}", **dict.fromkeys("abcde"[:n], (Unit, ...))) for n in (2, 3, 4, 5)
     ]
@@ -135,9 +146,27 @@ def _network(seed):
     return Network, f
 
 
-PROBLEMS = {name: (Learner, partial(held_out_error, name)) for name in DATA}
-PROBLEMS |= {f"bowls {seed}": _bowls(seed) for seed in (1, 2, 3)}
-PROBLEMS |= {f"network {seed}": _network(seed) for seed in (1, 2)}
+@dataclass(frozen=True)
+class Problem:
+    model: type[BaseModel]
+    f: Callable
+
+    @property
+    def space(self):
+        return et.Params(self.model)
+
+
+_MADE_UP = {f"bowls {seed}": _bowls(seed) for seed in (1, 2)}
+_MADE_UP |= {f"network {seed}": _network(seed) for seed in (1, 2)}
+FAMILIES = {
+    "Three models": list(DATA),
+    "Three models, held out": list(HELD_OUT),
+    "Made up": list(_MADE_UP),
+}
+
+
+def problem(name):
+    return Problem(*_MADE_UP.get(name, (Learner, partial(held_out_error, name))))
 
 
 def _suggest(trial, name, annotation, metadata=()):
@@ -161,15 +190,10 @@ def _suggest(trial, name, annotation, metadata=()):
     return kind(**{k: _suggest(trial, f"{name}.{k}", f.annotation, f.metadata) for k, f in fields})
 
 
-def tpe(name, seed, budget):
+def tpe(problem, seed, budget):
     """The values that it meets, in order."""
-    model, f = PROBLEMS[name]
+    model, f = problem.model, problem.f
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
     study.optimize(lambda trial: f(_suggest(trial, "x", model)), n_trials=budget)
     return [trial.value for trial in study.trials]
-
-
-def ours(name, seed, budget):
-    model, f = PROBLEMS[name]
-    return et.minimize(f, et.Params(model), seed=seed, budget=budget).f

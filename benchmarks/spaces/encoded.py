@@ -150,19 +150,26 @@ def campaign(rng):
     return _shares(8, lambda shares: -gains @ (shares**3 / (shares**3 + thresholds**3)))
 
 
-FAMILIES = {
+_MAKERS = {
     "An order with numbers": (flow_shop, touching_tour, tardiness, row_layout),
     "Subsets": (depots, sensors, features, diversity),
     "Shares": (portfolio, blend, shortfall, campaign),
 }
-PROBLEMS = {
-    make.__name__: make(np.random.default_rng(1)) for made in FAMILIES.values() for make in made
+_BY_NAME = {make.__name__: make for makers in _MAKERS.values() for make in makers}
+FAMILIES = {
+    family: [f"{make.__name__} 2" for make in makers]  # the defaults were chosen on instance 1
+    for family, makers in _MAKERS.items()
 }
 
 
-def pycma(name, seed, budget):
+def problem(name):
+    kind, instance = name.split()
+    return _BY_NAME[kind](np.random.default_rng(int(instance)))
+
+
+def pycma(problem, seed, budget):
     """The values that it meets, in order. It restarts with twice the population."""
-    problem, values, rng = PROBLEMS[name], [], np.random.default_rng(seed)
+    values, rng = [], np.random.default_rng(seed)
     options = {"bounds": [0, 1], "seed": seed + 1, "verbose": -9}
     while len(values) < budget:
         search = cma.CMAEvolutionStrategy(rng.uniform(0.3, 0.7, problem.keys), 0.25, options)
@@ -172,7 +179,3 @@ def pycma(name, seed, budget):
             search.tell(points, values[-len(points) :])
         options |= {"popsize": 2 * search.popsize, "seed": options["seed"] + 1000}
     return values[:budget]
-
-
-def ours(name, seed, budget):
-    return et.minimize(PROBLEMS[name].f, PROBLEMS[name].space, seed=seed, budget=budget).f

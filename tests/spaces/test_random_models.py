@@ -69,7 +69,7 @@ def alike(first, second):
     if isinstance(first, dict):
         return first.keys() == second.keys() and alike([*first.values()], [*second.values()])
     if isinstance(first, list | tuple):
-        return len(first) == len(second) and all(map(alike, first, second))
+        return all(map(alike, first, second, strict=True))
     return math.isclose(first, second, abs_tol=1e-12) if type(first) is float else first == second
 
 

@@ -12,19 +12,21 @@ from evotell.core.strategy import AnySearch, Scored, Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 
-_EXPLORING, _FINISHING, _AMPLE = 200, 300, 500  # evaluations
+_FINISHING, _AMPLE = 300, 500  # evaluations
 _NEAR = 0.1  # the scale of a descent that starts near an optimum
 
 
 class Opening(Strategy[Cube]):
     """Explores for a while, finishes from all that it saw, and starts afresh if it is still early.
 
-    Nothing explores beyond the first 200 evaluations, and a finish takes at most 300.
+    A finish takes at most 300 evaluations.
     """
 
     explorer: Strategy[Cube]
     turns: int = Field(ge=1)
     """How long the explorer runs. In a turn each worker makes an evaluation."""
+    until: int = Field(default=200, ge=1)
+    """Nothing explores beyond so many evaluations."""
     finisher: Strategy[Cube] | None = None
     descent: Strategy[Cube] | None = None
     """What goes on from a best point that is unfinished. Given 500 evaluations, it runs alone."""
@@ -65,7 +67,7 @@ class OpeningSearch(Succession[Cube]):
                 rival=min([family.setup.rival, *(run.best for run in family.records)]),
             )
             return family.launch(finisher, setup)
-        if family.evaluations >= _EXPLORING:
+        if family.evaluations >= self.recipe.until:
             return self._descend(self.recipe.descent) if self.recipe.descent else None
         setup = family.fresh(family.setup.size)
         self.seen, self.exploring, self.turns = setup.known, True, 0
@@ -91,7 +93,7 @@ class OpeningSearch(Succession[Cube]):
         """End a run that has stopped, or has had its share."""
         if self.exploring:
             self.turns += 1 / (1 + child.open)
-            spent = self.turns >= self.recipe.turns or self.family.evaluations >= _EXPLORING
+            spent = self.turns >= self.recipe.turns or self.family.evaluations >= self.recipe.until
         else:
             spent = child.evaluations >= _FINISHING and not self.descended
         return child.verdict() or (Reason.UNDECIDED if spent else None)

@@ -25,6 +25,7 @@ class Compound(Cube):
     extent: Extent | None = None
     arrangements: Sequence[Arrangement] = attrs.field(init=False)
     loose: Mask = attrs.field(init=False)
+    cardinality: float = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
@@ -32,9 +33,9 @@ class Compound(Cube):
         self.loose = np.ones(self.width, np.bool_)
         for block in self.arrangements:
             self.loose[block.axes] = False
+        self.cardinality = self._count()
 
-    @property
-    def cardinality(self) -> float:
+    def _count(self) -> float:
         """How many points there are, those that differ only in axes out of use being one."""
         if not self.levels.all():
             return math.inf

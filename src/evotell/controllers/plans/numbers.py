@@ -20,6 +20,7 @@ _SURROGATE = 12  # the time of its fit grows with their sixth power
 _MODELS = 50
 _LOCAL = 500
 
+_BRANCHING = 400  # evaluations of the opening, if there are conditions
 _STEP_SIZE = 0.12  # for the stages of a chain
 
 
@@ -64,8 +65,11 @@ def _opening(domain: Cube) -> tuple[Strategy[Cube], ...]:
         return (descent,) if descent else ()
     # Integers and choices are the explorer's alone to get right.
     turns = (20 if domain.continuous else 80) + 2 * domain.width
-    finisher: Strategy[Cube] | None = None
-    if not domain.levels.all():
+    finisher: Strategy[Cube] | None = None if domain.levels.all() else TrustRegion()
+    if domain.conditions:
+        # A hop to another branch lands far from its optimum, so fresh starts gain more.
+        return (Opening(explorer=Bayes(), turns=turns, until=_BRANCHING, finisher=finisher),)
+    if finisher and not domain.continuous:
         # A descent alone would leave the other workers to runs that start from nothing.
-        finisher = TrustRegion() if domain.continuous else Hop(inner=TrustRegion())
+        finisher = Hop(inner=finisher)
     return (Opening(explorer=Bayes(), turns=turns, finisher=finisher, descent=descent),)

@@ -1,6 +1,7 @@
 """The moves on a cube that holds orders or subsets, perhaps beside numbers."""
 
 import math
+from functools import lru_cache
 
 import attrs
 import numpy as np
@@ -70,6 +71,7 @@ class Change:
         self.move.teach(rise)
 
 
+@lru_cache(maxsize=8)
 def items_like(domain: Cube) -> int:
     """The length of an order that is about as hard to search."""
     blocks = domain.arrangements

@@ -142,7 +142,7 @@ class Cooling(Search[Step]):
 
     def learn(self, scored: Population, /) -> None:
         """Remember others' results, and move to one that is as good as the current order."""
-        for index, order in enumerate(scored.rows):
+        for index, order in enumerate(self.domain.snap(scored.rows)):
             self.recall.put(self._key(order), score := scored.scores.at(index))
             self.consider(order, score, 0.0)
 
