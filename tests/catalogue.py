@@ -16,11 +16,35 @@ class Mixed(BaseModel):
     kind: Literal["a", "b", "c"]
 
 
+class Plain(BaseModel):
+    on: bool
+
+
+class Scaled(BaseModel):
+    gain: Annotated[float, Field(ge=0, le=1), et.Log(smallest=1e-3)]
+
+
+class Branching(BaseModel):
+    part: Plain | Scaled | None
+    steps: Annotated[list[Annotated[int, Field(ge=1, le=5)]], Field(max_length=2)]
+
+
+class Plan(BaseModel):
+    order: Annotated[tuple[int, ...], et.Permutations(4)]
+    sites: Annotated[tuple[int, ...], et.Subsets(5, size=2)] | None
+    offset: Annotated[float, et.Around(3, scale=1)]
+
+
 SPACES = {
     "box": et.Box(low=[-5, 1, 0], high=[5, 1, 1e9]),
     "one variable": et.Box(low=0, high=1, dim=1),
     "lattice": et.Lattice(low=-1, high=1, step=0.1, dim=3),
     "mixed": et.Params(Mixed),
+    "branching": et.Params(Branching),
+    "plan": et.Params(Plan),
+    "open": et.Around([0, 1], scale=1, low=[-np.inf, 0]),
+    "shares": et.Shares(3),
+    "subsets": et.Subsets(12, size=3),
     "bits": et.Bits(20),
     "one bit": et.Bits(1),
     "tours": et.Permutations(9),
@@ -32,24 +56,25 @@ SPACES = {
 REALS = ("box", "one variable", "mixed")
 NUMBERS = (*REALS, "lattice")
 GENES = (*NUMBERS, "bits", "one bit", "tours", "two cities")
+COMPOUND = ("branching", "plan", "open", "shares", "subsets")
 
 STRATEGIES = [
-    (et.CMAES(), NUMBERS),
+    (et.CMAES(), (*NUMBERS, "open")),
     (et.CMAES(diagonal=True, size=2), NUMBERS),
     (et.DE(size=6), NUMBERS),
     (et.PacedDE(), NUMBERS),
     (et.ES(size=6), NUMBERS),
     (et.EP(size=6), NUMBERS),
-    (et.QuasiNewton(), REALS),
+    (et.QuasiNewton(), (*REALS, "open")),
     (et.TrustRegion(), REALS),
-    (et.Bayes(), ("mixed", "one variable")),
+    (et.Bayes(), ("mixed", "branching")),
     (et.Sweep(probes=10), NUMBERS),
     (shrink()(size=6), NUMBERS),
-    (et.GA(size=6), ("tours", *GENES)),
-    (et.SteadyStateDE(size=6), GENES),
-    (et.GEA(), ("lattice", *GENES)),
+    (et.GA(size=6), ("tours", *GENES, "plan", "shares")),
+    (et.SteadyStateDE(size=6), (*GENES, "branching", "subsets")),
+    (et.GEA(), ("lattice", *GENES, "plan")),
     (et.P3(), ("bits", "one bit", "lattice")),
-    (et.Annealing(), ("tours", "two cities")),
+    (et.Annealing(), ("tours", "two cities", "subsets")),
     (et.Greedy(), ("bits", "one bit", "tours", "two cities")),
     (et.GP(size=10), ("trees",)),
     (et.Auto(), tuple(SPACES)),
@@ -76,7 +101,8 @@ _FOR_NUMBERS = ("Surrogate", "Hop", "Kick", "Opening")
 
 def controllers_for(space):
     """The names of the controllers that suit a space."""
-    return [name for name in CONTROLLERS if space in NUMBERS or name not in _FOR_NUMBERS]
+    cube = space in NUMBERS or space in COMPOUND
+    return [name for name in CONTROLLERS if cube or name not in _FOR_NUMBERS]
 
 
 def bowl(space):
@@ -94,6 +120,8 @@ def work(opt, space, turns):
         asked += [(c.id, space.encode(c.x).tolist()) for c in opt.ask(int(rng.integers(1, 16)))]
         pending = opt.pending()
         assert pending or opt.done
+        if not pending:
+            break
         for index in rng.permutation(len(pending))[: 1 + 2 * len(pending) // 3].tolist():
             opt.tell(pending[index], f(pending[index].x))
     return asked

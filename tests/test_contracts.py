@@ -16,7 +16,9 @@ CASES = [
             (et.GEA(), "bits"),
         )
         for controller in controllers_for(name)
+        if (controller, name) != ("Remember", "tours")  # two members breed little but repeats
     ),
+    (et.Remember(inner=et.GA(size=12)), "tours"),
     (et.Surrogate(inner=et.CMAES()), "mixed"),
     (et.IPOP(inner=et.SteadyStateDE(size=4), stall=et.Stall()), "box"),
     (et.ParameterLess(inner=et.GA(size=2), compare="means", populations=2), "box"),

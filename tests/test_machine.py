@@ -141,5 +141,6 @@ class Run(RuleBasedStateMachine):
 
 def test_no_sequence_of_calls_breaks_a_run():
     with np.errstate(all="raise", under="ignore"):
-        Run.TestCase.settings = settings(stateful_step_count=25)
+        runs = 60 if settings.get_current_profile_name() == "quick" else settings().max_examples
+        Run.TestCase.settings = settings(stateful_step_count=25, max_examples=runs)
         Run.TestCase().runTest()
