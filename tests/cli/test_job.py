@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 import evotell as et
 from evotell.cli.files import UsageError
-from evotell.cli.job import Parameter, Settings, read_job
+from evotell.cli.job import Settings, read_job
+from evotell.cli.parameters import Parameter
+from evotell.core.stream import Stream
 
 SOUND = """\
 command = ["sim", "{a}"]
@@ -39,6 +41,37 @@ def test_a_sound_job(read):
     assert job.settings.strategy == et.IPOP(inner=et.CMAES(size=8))
     assert (job.settings.budget, job.checkpoint.name) == (1000, "job.ckpt")
     assert json.dumps(job.optimizer.ask()[0].x) == '{"a": 0.5, "b": 2, "c": "x", "d": 0.3}'
+
+
+SHAPED = """\
+guess = { solver = "sgd", momentum = 0, widths = [3, 1], grid = [[0, 1], [1, 0.5]], offset = 1e4, \
+jobs = [2, 0, 1], mix = [0.25, 0.75], sites = [1, 4], flags = [1, 0], batch = 64 }
+
+[parameters]
+solver = { choices = ["adam", "sgd"] }
+beta = { low = 0.5, high = 1, when = { solver = "adam" } }
+momentum = { low = 0, high = 1, log = true, smallest = 1e-3, when = { solver = ["sgd"] } }
+widths = { length = [0, 3], each = { low = 1, high = 8, integer = true } }
+grid = { length = 2, each = { length = 2, each = { low = 0, high = 1 } } }
+offset = { around = 3, scale = 1, low = 0 }
+jobs = { order = 3 }
+mix = { shares = 2 }
+sites = { subset = 5, size = 2 }
+flags = { bits = 2 }
+batch = { choices = [512, 8, 64] }
+"""
+
+
+def test_every_kind_of_parameter_is_written_as_its_guess_was(read):
+    job = read(SHAPED)
+    [first] = job.optimizer.ask()
+    assert json.loads(json.dumps(first.x)) == job.settings.guess
+    points = job.space.decode(job.space.domain.sample(30, Stream.from_seed(1)))
+    assert {len(x["widths"]) for x in points} == {0, 1, 2, 3}
+    for x in points:
+        assert ("beta" in x, "momentum" in x) == (x["solver"] == "adam", x["solver"] == "sgd")
+        assert job.space.decode(job.space.encode(x)[None])[0]["widths"] == x["widths"]
+    assert "{8, 64, 512} in order" in job.space.fingerprint()
 
 
 def test_whole_bounds_do_not_make_an_integer(read):
@@ -79,6 +112,23 @@ def test_the_order_of_parameters_means_nothing(read):
         ("a = 0.5", "a = 5", "guess: a: 5 is not in"),
         ("a = 0.5", "e = 5", "guess: e is not a parameter"),
         ("a = 0.5,", "", "guess: a is missing"),
+        ("seed = 3", "guesses = [{ a = 0.5 }]", r"guesses\[0\]: b is missing"),
+        ("seed = 3", "objectives = 2", "strategy: .*CMAES"),
+        ("seed = 3", 'objectives = ["a", "b"]', "objectives: should be a count, or such as"),
+        ("seed = 3", 'objectives = { a = "min", b = "up" }', 'objectives: b must be "min" or'),
+        ("seed = 3", "objectives = 2\ntarget = 0", "`objectives` cannot go with `target`"),
+        ("step = 0.1", 'when = { c = "y" }', "d is never in use: c is in"),
+        ("step = 0.1", 'when = { c = ["x", "y"] }', "d waits for 'y', which c never is"),
+        ("step = 0.1", "when = { a = 1 }", "d depends on a, which is not a parameter with"),
+        ("step = 0.1", "smallest = 0.01", "parameters.d: `smallest` needs `log = true`"),
+        ("step = 0.1", "around = 0.5", "parameters.d: `around` needs a `scale`"),
+        ("low = 0, high = 1, step = 0.1", "subset = 3, size = 4", "parameters.d: size must be"),
+        ("low = 0, high = 1, step = 0.1", "each = { bits = 2 }", "parameters.d: give `length`"),
+        (
+            "low = 0, high = 1, step = 0.1",
+            "length = 9999, each = { length = 9999, each = { bits = 9999 } }",
+            "parameters.d.each: a list has 1 to 10,000 values",
+        ),
         (
             "step = 0.1 }",
             "step = 0.1 }\nworkers = 4",
@@ -101,7 +151,8 @@ def works_or_is_refused(read, content):
         batch = job.optimizer.ask(2)
         assert batch
         json.dumps([candidate.x for candidate in batch], allow_nan=False)
-        job.optimizer.tell(batch, range(len(batch)))
+        width = len(job.settings.objectives.names) if job.settings.objectives else 1
+        job.optimizer.tell(batch, [[index] * width for index in range(len(batch))])
 
 
 SCALARS = (

@@ -242,3 +242,53 @@ print(4)
     assert (run.returncode, complaints) == (130, b"")
     assert (answer["reason"], answer["f"], answer["failures"]) == ("unfinished", 4, 0)
     assert eventually(lambda: gone(int(pid.read_text())))
+
+
+TRADE = 'objectives = { cost = "min", yield = "max" }\n'
+
+
+def test_a_job_with_several_objectives_ends_in_a_front(job):
+    program = """
+import json, sys
+x = json.load(sys.stdin)
+if x["layers"] == 4:
+    print(json.dumps({"violation": 1}))
+else:
+    print(json.dumps({"cost": x["rate"] + x["layers"], "yield": x["rate"], "outputs": {"n": 1}}))
+"""
+    path = job(TRADE + "budget = 12", program)
+    result = evotell("run", path)
+    assert (result["done"], result["evaluations"], result["failures"]) == (True, 12, 0)
+    assert result["knee"] in result["front"]
+    for point in result["front"]:
+        x = point["x"]
+        assert point["f"] == {"cost": x["rate"] + x["layers"], "yield": x["rate"]}
+    yields = [point["f"]["yield"] for point in result["front"]]
+    assert yields == sorted(set(yields))
+    assert evotell("status", path)["front"] == result["front"]
+
+
+def test_tell_reads_several_objectives_in_order_or_by_name(job):
+    path = job(TRADE + 'strategy = "NSGA2"')
+    forms = ["1 2", "1,2", "[1, 2]", "(1, 2)", "yield = 2, cost = 1", '{"value": [1, 2]}']
+    forms.append('{"value": {"yield": 2, "cost": 1}}')
+    evotell("ask", path, "-n", len(forms) + 1)
+    for wrong, cause in (("1", "it has 1 of"), ("1,5 2,5", "has 4"), ("cost=1 gain=2", "called")):
+        assert cause in evotell("tell", path, 0, wrong, status=2)
+    assert evotell("tell", path, len(forms), "nan")["front"] is None
+    for identity, form in enumerate(forms):
+        [point] = evotell("tell", path, identity, form)["front"]
+        assert point["f"] == {"cost": 1, "yield": 2}
+    assert "holds a run with objectives=" in evotell("status", job('strategy = "GA"'), status=2)
+
+
+def test_a_job_ends_in_time_and_another_starts_from_its_results(job):
+    program = "import sys; print(sys.argv[1])"
+    path = job('time_limit = 1e-3\nbudget = 2\ncheckpoint = "old.ckpt"', program, ["{rate}"])
+    ends = [evotell("run", path) for _ in range(2)]
+    assert [(end["done"], end["reason"]) for end in ends] == [(False, "time"), (True, "budget")]
+    evotell("ask", path := job('known = "old.ckpt"'))
+    assert (evotell("status", path)["f"], evotell("status", path)["evaluations"]) == (
+        ends[1]["f"],
+        0,
+    )

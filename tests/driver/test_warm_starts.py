@@ -45,7 +45,7 @@ def test_guesses_come_first_and_the_search_goes_on_from_the_best():
 
 
 @pytest.mark.parametrize("after", [0, 30, 400])
-@pytest.mark.parametrize("strategy", [et.SteadyStateDE()])
+@pytest.mark.parametrize("strategy", [None, et.SteadyStateDE()])
 def test_the_search_builds_on_a_result_from_elsewhere(after, strategy):
     opt = et.Optimizer(BOX, strategy, seed=1, budget=2500)
     while opt.evaluations < after:
@@ -54,7 +54,8 @@ def test_the_search_builds_on_a_result_from_elsewhere(after, strategy):
     told = opt.evaluations
     opt.add(WELL + 0.01, hidden_well(WELL + 0.01), outputs={"mass": 2})
     assert (opt.evaluations, opt.result().outputs) == (told, {"mass": 2})
-    assert finished(opt, hidden_well).f < -9.9
+    opt.set_limits(budget=2500, target=-9.9)
+    assert finished(opt, hidden_well).reason == "target"
 
 
 def test_a_wrong_result_from_elsewhere_changes_nothing():

@@ -145,7 +145,9 @@ def test_discrete_and_integer_variables():
     }
     gen = generator(variables=variables)
     space = gen._runs.space
-    assert space.fingerprint().startswith("size in {0.5, 1, 8, 64, 512}; kind in {'a', 'b', None}")
+    assert space.fingerprint().startswith(
+        "size in {0.5, 1, 8, 64, 512} in order; kind in {'a', 'b'"
+    )
     assert space.domain.unordered.tolist() == [False, True, False]
     points = gen.suggest(300)
     assert [{p[name] for p in points} for name in variables] == [
@@ -159,7 +161,6 @@ def test_discrete_and_integer_variables():
     ("vocs", "cause"),
     [
         ({"objectives": {}}, "got none"),
-        ({"objectives": {"f": "MINIMIZE", "g": "MINIMIZE"}}, r"f \(.*g \("),
         ({"objectives": {"f": "EXPLORE"}}, "ExploreObjective"),
         ({"variables": {"t": "CONTEXTUAL"}}, "variable t .*Contextual"),
         ({"variables": {"t": [0, math.inf]}}, "variable t .*finite"),
@@ -175,3 +176,18 @@ def test_an_unsuitable_problem_is_refused(vocs, cause):
 
 def test_a_new_generator_can_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(generator())).suggest(3) == generator().suggest(3)
+
+
+def test_several_objectives_under_a_constraint_lead_to_their_front():
+    def outputs(p):
+        x, rise = p["x"], (p["y"] - 1) ** 2
+        return {"cost": x**2 + rise, "gain": -((x - 2) ** 2) - rise, "c": x}
+
+    objectives = {"cost": "MINIMIZE", "gain": "MAXIMIZE"}
+    vocs = VOCS(variables=PLANE, objectives=objectives, constraints={"c": ["LESS_THAN", 1.5]})
+    gen = EvotellGenerator(vocs, seed=1)
+    gen.ingest([{"x": 1.0, "y": 1.0} | outputs({"x": 1.0, "y": 1.0})])
+    late = drive(gen, outputs, 30, 5)[-50:]
+    on_the_front = [r["x"] for r in late if abs(r["y"] - 1) < 0.2 and -0.1 < r["x"] < 1.5]
+    assert len(on_the_front) > 25
+    assert np.ptp(on_the_front) > 1

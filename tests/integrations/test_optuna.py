@@ -10,6 +10,8 @@ from optuna.trial import TrialState
 
 import evotell as et
 from evotell.integrations.optuna import EvotellSampler
+from evotell.integrations.optuna.conditions import Conditions
+from evotell.integrations.optuna.terms import axes_of
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -226,7 +228,53 @@ def test_a_range_that_has_grown_offers_all_of_its_values(first):
 
 
 def test_what_it_cannot_do_is_refused():
-    with pytest.raises(ValueError, match="multi-objective"):
-        optimized(lambda trial: (0, 0), 1, directions=["minimize", "minimize"])
+    with pytest.raises(TypeError, match="CMAES.*objective"):
+        optimized(lambda trial: (0, 0), 1, et.CMAES(), PLANE, directions=["minimize", "minimize"])
     with pytest.raises(TypeError, match="strategy must be"):
         EvotellSampler("CMAES", seed=0)
+
+
+def network(trial):
+    kind = trial.suggest_categorical("kind", ["linear", "tree", "deep"])
+    seed = trial.suggest_int("seed", 0, 9)
+    if kind == "linear":
+        return 1 + trial.suggest_float("alpha", 0, 1)
+    rate = trial.suggest_float("rate", 0, 1)
+    if kind == "tree":
+        return 0.5 + rate
+    layers = trial.suggest_int("layers", 1, 3)
+    widths = [trial.suggest_float(f"width{i}", 0, 1) for i in range(layers)]
+    return (rate - 0.3) ** 2 + sum((w - 0.7) ** 2 for w in widths) + abs(layers - 2) / 5 + 0 * seed
+
+
+def test_the_trials_show_which_parameters_are_conditional():
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(seed=1))
+    study.optimize(network, n_trials=40)
+    seen = {name: kind for trial in study.trials for name, kind in trial.distributions.items()}
+    conditions = Conditions(axes_of(seen))
+    for trial in study.trials:
+        conditions.observe(trial.params)
+    assert {name: (when.gate, when.values) for name, when in conditions.found().items()} == {
+        "alpha": ("kind", ["linear"]),
+        "rate": ("kind", ["tree", "deep"]),
+        "layers": ("kind", ["deep"]),
+        "width0": ("kind", ["deep"]),
+        "width1": ("layers", [2, 3]),
+        "width2": ("layers", [3]),
+    }
+
+
+def test_conditional_parameters_are_searched():
+    assert optimized(network, 150).best_value < 1e-3
+
+
+@pytest.mark.parametrize("strategy", [None, et.NSGA2(size=12)])
+def test_several_objectives_lead_to_their_front(strategy):
+    def f(trial):
+        x, y = (trial.suggest_float(name, -5, 5) for name in "xy")
+        return x**2 + (y - 1) ** 2, -((x - 2) ** 2) - (y - 1) ** 2
+
+    front = optimized(f, 200, strategy, directions=["minimize", "maximize"]).best_trials
+    near = [t.params["x"] for t in front if abs(t.params["y"] - 1) < 0.3]
+    assert len(near) > 20
+    assert np.ptp(near) > 1.2

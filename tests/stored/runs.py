@@ -109,7 +109,7 @@ def contents(opt):
     except et.NoResult as error:
         found = {"reason": error.reason, "errors": opt.errors}
     else:
-        names = (field.name.removeprefix("_") for field in attrs.fields(et.Result))
+        names = ["history", *(f.name for f in attrs.fields(et.Result) if f.name == f.alias)]
         found = {name: plain(described(getattr(result, name))) for name in names}
     pending = [[c.id, c.seed, plain(described(c.x))] for c in opt.pending()]
     return json.loads(json.dumps({"result": found, "pending": pending}, default=str))

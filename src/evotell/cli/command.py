@@ -1,7 +1,6 @@
 """The user's program, as a function of a candidate."""
 
 import json
-import math
 import os
 import re
 import subprocess
@@ -44,7 +43,7 @@ class Command:
 
     arguments: Sequence[str]
     directory: Path
-    maximize: bool
+    worst: float | Mapping[str, float]
 
     def __call__(self, x: Mapping[str, object], seed: int) -> float | WithOutputs:
         """The program's value at a point.
@@ -54,7 +53,7 @@ class Command:
         """
         values = {"seed": seed, **x}
         arguments = [
-            _PLACEHOLDER.sub(lambda m: m["escaped"] or _spelled(values[m["name"]]), argument)
+            _PLACEHOLDER.sub(lambda m: m["escaped"] or _spelled(values.get(m["name"])), argument)
             for argument in self.arguments
         ]
         # Unlike pipes, files take any amount of output, and nobody waits for them to be closed.
@@ -76,7 +75,7 @@ class Command:
             raise CommandError(
                 ": ".join([describe_exit(status), *complaint(complaints or printed)])
             )
-        return answer(printed, -math.inf if self.maximize else math.inf)
+        return answer(printed, self.worst)
 
 
 def _spelled(value: object) -> str:

@@ -1,17 +1,14 @@
 """The job file: what to search, how, and by which command."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, Self
 
 import attrs
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
     PlainValidator,
     ValidationInfo,
@@ -21,115 +18,54 @@ from pydantic import (
 
 from evotell.cli.command import NAME, check_placeholders
 from evotell.cli.files import UsageError, read_toml
+from evotell.cli.parameters import Parameter
+from evotell.cli.space import JobSpace, Point
+from evotell.cli.values import Table, Text, Whole
 from evotell.controllers.auto import Auto
-from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
+from evotell.driver.base import BaseOptimizer
+from evotell.driver.objectives import Objectives
 from evotell.driver.optimizer import Optimizer
+from evotell.driver.outcome import Form
 from evotell.driver.returns import Loss, Misfit
-from evotell.spaces.params.axes import Axis, Choices, LogSteps, Reals, Steps, exact
-from evotell.spaces.params.named import Named
-
-type Point = Mapping[str, object]
+lazy from evotell.driver.fronts.optimizer import ParetoOptimizer
 
 MAX_PARAMETERS = 1000
 MAX_WORKERS = 1024
-
-
-def _whole(value: object) -> object:
-    """TOML reads 1e5 as a float."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _text(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("text cannot hold a NUL character")
-    return text
-
-
-def _choice(value: object) -> object:
-    if isinstance(value, str):
-        return _text(value)
-    if isinstance(value, int | float) and abs(value) < float("inf"):
-        return value
-    raise ValueError(f"should be text, a finite number, true or false, got {value!r:.60}")
+_FOR_ONE_OBJECTIVE = {"target", "maximize", "loss", "f_scale"}
 
 
 def _point(guess: Point, info: ValidationInfo) -> Point:
     if parameters := info.data.get("parameters"):
         if unknown := sorted(guess.keys() - parameters.keys()):
             raise ValueError(f"{unknown[0]:.100} is not a parameter")
-        _space(parameters).encode(guess)
+        JobSpace(parameters).encode(guess)
     return guess
 
 
-type Whole = Annotated[int, BeforeValidator(_whole)]
-type Text = Annotated[str, AfterValidator(_text)]
-type Choice = Annotated[object, PlainValidator(_choice)]
-type Guess = Annotated[dict[str, Choice], AfterValidator(_point)]
+def _objectives(given: object) -> Objectives:
+    try:
+        return Objectives.of(given)
+    except TypeError:
+        raise ValueError('should be a count, or such as { drag = "min", lift = "max" }') from None
 
 
-class _Table(BaseModel):
-    model_config: ClassVar[ConfigDict] = ConfigDict(
-        extra="forbid", strict=True, allow_inf_nan=False, defer_build=True
-    )
+type Guess = Annotated[dict[str, object], AfterValidator(_point)]
 
 
-class Parameter(_Table):
-    """A number between bounds, or one of some choices."""
-
-    low: float | None = None
-    high: float | None = None
-    log: bool = False
-    integer: bool = False
-    step: float | None = Field(default=None, gt=0)
-    choices: list[Choice] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_a_table(cls, data: object) -> object:
-        if not isinstance(data, dict):
-            raise ValueError(
-                f"should be such as {{ low = 0, high = 1 }} or {{ choices = [1, 2] }}, got "
-                f"{data!r:.60}. The job's own settings go above [parameters]"
-            )
-        return data
-
-    @model_validator(mode="after")
-    def _is_searchable(self) -> Self:
-        self.axis()
-        return self
-
-    def axis(self) -> Axis:
-        """Its values."""
-        if self.choices is not None:
-            if others := sorted(self.model_fields_set - {"choices"}):
-                raise ValueError(f"`choices` cannot go with `{others[0]}`")
-            if len(set(map(repr, self.choices))) < len(self.choices):
-                raise ValueError("a choice is listed twice")
-            return Choices(self.choices)
-        if self.low is None or self.high is None:
-            raise ValueError("give both `low` and `high`, or else `choices`")
-        if not self.integer and self.step is None:
-            return Reals(self.low, self.high, log=self.log)
-        numbers = self.low, self.high, self.step or 1.0
-        if self.integer and not all(n.is_integer() and abs(n) < 2**53 for n in numbers):
-            raise ValueError("an integer's `low`, `high` and `step` must be whole, and below 2**53")
-        low, high, step = map(exact, numbers)
-        return (LogSteps if self.log else Steps)(int if self.integer else float, low, high, step)
-
-
-class Settings(_Table):
+class Settings(Table):
     """The keys of a job file."""
 
     parameters: dict[str, Parameter] = Field(min_length=1, max_length=MAX_PARAMETERS)
     command: list[Text] | None = Field(default=None, min_length=1)
-    strategy: Strategy[Domain] = Field(default_factory=Auto)
+    strategy: Strategy[Any] = Field(default_factory=Auto)
     seed: Whole = Field(default=0, ge=0, lt=2**128)
     budget: Whole | None = Field(default=None, ge=1, le=10**15)
+    objectives: Annotated[Objectives | None, PlainValidator(_objectives)] = None
     target: float | None = None
     maximize: bool = False
     guess: Guess | None = None
-    guesses: list[Guess] = []
+    guesses: list[Guess] = Field(default=[])
     known: Text | None = Field(default=None, min_length=1)
     loss: Loss = "linear"
     f_scale: float = Field(default=1.0, gt=0)
@@ -149,6 +85,7 @@ class Settings(_Table):
                     f"{name!r:.60} is not a name: start with a letter, and go on with at most 99 "
                     "letters, digits, dots, hyphens and underscores"
                 )
+        JobSpace(parameters)
         return parameters
 
     @field_validator("command", mode="before")
@@ -170,10 +107,11 @@ class Settings(_Table):
     def _may_be_a_kind(cls, strategy: object) -> object:
         return {"kind": strategy} if isinstance(strategy, str) else strategy
 
-
-def _space(parameters: Mapping[str, Parameter]) -> Named:
-    # In a table the order means nothing, so changing it must not make a checkpoint unusable.
-    return Named({name: parameters[name].axis() for name in sorted(parameters)})
+    @model_validator(mode="after")
+    def _suits_the_objectives(self) -> Self:
+        if self.objectives and (keys := sorted(self.model_fields_set & _FOR_ONE_OBJECTIVE)):
+            raise ValueError(f"`objectives` cannot go with `{keys[0]}`")
+        return self
 
 
 @attrs.frozen(eq=False)
@@ -182,15 +120,26 @@ class Job:
 
     path: Path
     settings: Settings
-    space: Named
-    optimizer: Optimizer[Point]
+    space: JobSpace
+    optimizer: BaseOptimizer[Point]
     """At the start of the run."""
 
     @property
-    def misfit(self) -> Misfit | None:
-        """The robust loss, if there is one. The program's answers are then always residuals."""
+    def form(self) -> Form:
+        """The objectives or the robust loss. Under that, a program's answers are residuals."""
         settings = self.settings
-        return None if settings.loss == "linear" else Misfit(settings.loss, settings.f_scale)
+        if settings.loss == "linear":
+            return settings.objectives
+        return Misfit(settings.loss, settings.f_scale)
+
+    @property
+    def worst(self) -> float | Mapping[str, float]:
+        """What stands for the answer at an infeasible point that was not evaluated."""
+        if several := self.settings.objectives:
+            return {
+                n: sign * math.inf for n, sign in zip(several.names, several.signs, strict=True)
+            }
+        return -math.inf if self.settings.maximize else math.inf
 
     @property
     def checkpoint(self) -> Path:
@@ -205,25 +154,24 @@ def read_job(path: Path) -> Job:
         UsageError: If it has a mistake, naming the key.
     """
     settings = read_toml(path, Settings)
-    space = _space(settings.parameters)
-    begin = partial(
-        Optimizer,
-        space,
-        settings.strategy,
-        seed=settings.seed,
-        budget=settings.budget,
-        target=settings.target,
-        maximize=settings.maximize,
-        guess=settings.guess,
-        guesses=settings.guesses,
-        history=settings.history,
-    )
+    space = JobSpace(settings.parameters)
     with _mistakes_in(path, "strategy"):
-        optimizer = begin()
+        optimizer = _begin(settings, space, ())
     if settings.known:
         with _mistakes_in(path, "known"):
-            optimizer = begin(known=path.parent / settings.known)
+            optimizer = _begin(settings, space, path.parent / settings.known)
     return Job(path, settings, space, optimizer)
+
+
+def _begin(settings: Settings, space: JobSpace, known: Path | tuple[()]) -> BaseOptimizer[Point]:
+    shared = settings.model_dump(include={"seed", "budget", "guess", "guesses", "history"})
+    if settings.objectives:
+        named = settings.objectives.directions
+        return ParetoOptimizer(space, settings.strategy, objectives=named, known=known, **shared)
+    target, maximize = settings.target, settings.maximize
+    return Optimizer(
+        space, settings.strategy, target=target, maximize=maximize, known=known, **shared
+    )
 
 
 @contextmanager

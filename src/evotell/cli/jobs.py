@@ -1,27 +1,23 @@
 """The commands on a job file. Each prints one line of JSON."""
 
-import json
-import math
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 lazy from concurrent.futures import BrokenExecutor
 
-import numpy as np
 import typer
 
 from evotell.cli.files import UsageError
-from evotell.cli.job import Job, Point, read_job
+from evotell.cli.job import Job, read_job
+from evotell.cli.space import Point
+from evotell.cli.standing import candidates, result_of, show, standing
 from evotell.core.reason import Reason
 from evotell.driver import inbox, journal
-from evotell.driver.base import BaseOptimizer, unwrap
-from evotell.driver.batch import Batch
-from evotell.driver.fitted import Fit
+from evotell.driver.base import BaseOptimizer
 from evotell.driver.loop.store import InUseError, Store, open_store, read_store
-from evotell.driver.optimizer import Optimizer
 from evotell.driver.outcome import Outcome, parse
 from evotell.driver.result import NoResult, Result
 lazy from evotell.cli.command import Command
@@ -56,12 +52,12 @@ def run(
             "computes something else, the results in there are stale: delete it",
             err=True,
         )
-    program = Command(command, path.absolute().parent, settings.maximize)
+    program = Command(command, path.absolute().parent, job.worst)
     sign = -1.0 if settings.maximize else 1.0
     try:
         optimizer = drive(
             job.optimizer,
-            Objective(program, sign, vectorized=False, seeded=True, form=job.misfit),
+            Objective(program, sign, vectorized=False, seeded=True, form=job.form),
             Clock.of(settings.time_limit),
             tuple(command),
             workers=settings.workers,
@@ -69,17 +65,16 @@ def run(
             reproducible=settings.reproducible,
             checkpoint=job.checkpoint,
         )
-        result = _result(optimizer)
+        result = result_of(optimizer)
     except (CommandError, TimeoutError, ChildProcessError, BrokenExecutor, NoResult) as error:
         typer.echo(f"evotell: no evaluation succeeded: {error}", err=True)
         raise typer.Exit(1) from None
-    # A job script reads `done` to learn whether to submit itself again.
-    out_of_time = unwrap(optimizer)[0].engine.ended is Reason.TIME
-    _print(_outcome(result) | ({"done": False} if out_of_time else {}))
+    show(standing(optimizer))
     if result.reason is Reason.UNFINISHED:
         raise typer.Exit(130)
     if result.violation > 0:
-        named = f": the best breaks {', '.join(result.broken):.300}" * bool(result.broken)
+        broken = result.broken if isinstance(result, Result) else ()
+        named = f": the best breaks {', '.join(broken):.300}" * bool(broken)
         typer.echo(f"evotell: no point was feasible{named}", err=True)
         raise typer.Exit(1)
 
@@ -92,7 +87,7 @@ def ask(
     with _changing(read_job(path)) as store:
         batch = store.ask(n)
         store.saved.lent |= {i: row.tobytes() for i, row in zip(batch.ids, batch.rows, strict=True)}
-    _print({"done": store.optimizer.done, "candidates": _candidates(batch)})
+    show({"done": store.optimizer.done, "candidates": candidates(batch)})
 
 
 def tell(
@@ -100,15 +95,15 @@ def tell(
     identity: Id,
     value: Annotated[
         str,
-        typer.Argument(metavar="VALUE", help="A number, or a program's JSON. nan is a failure."),
+        typer.Argument(metavar="VALUE", help="What a program would print. nan is a failure."),
     ],
     violation: Annotated[float, typer.Option(help="By how much constraints are broken.")] = 0,
 ) -> None:
     """Report a candidate's value, even while `run` is at work."""
     job = _begun(path)
     try:
-        given = answer([value], -math.inf if job.settings.maximize else math.inf)
-        outcome = parse(given, violation or None, form=job.misfit)
+        given = answer([value], job.worst)
+        outcome = parse(given, violation or None, form=job.form)
     except (CommandError, TypeError, ValueError) as error:
         raise UsageError(f"VALUE: {error}") from None
     try:
@@ -117,7 +112,7 @@ def tell(
     except InUseError:
         store = read_store(job.checkpoint, job.optimizer)
         inbox.post(job.checkpoint, _receive(store, identity, outcome))
-    _print(_standing(store.optimizer))
+    show(standing(store.optimizer))
 
 
 def fail(
@@ -129,7 +124,7 @@ def fail(
     with _changing(_begun(path)) as store:
         store.optimizer.fail(identity, message)
         store.saved.lent.pop(identity, None)
-    _print(_standing(store.optimizer))
+    show(standing(store.optimizer))
 
 
 def cancel(path: JobFile, identity: Id) -> None:
@@ -137,7 +132,7 @@ def cancel(path: JobFile, identity: Id) -> None:
     with _changing(_begun(path)) as store:
         store.optimizer.cancel(identity)
         store.saved.lent.pop(identity, None)
-    _print(_standing(store.optimizer))
+    show(standing(store.optimizer))
 
 
 def status(
@@ -148,10 +143,10 @@ def status(
 ) -> None:
     """Show the best so far and the candidates that are out, even while `run` is at work."""
     optimizer = stored_run(path)
-    _print(_standing(optimizer, history=history) | {"pending": _candidates(optimizer.pending())})
+    show(standing(optimizer, history=history) | {"pending": candidates(optimizer.pending())})
 
 
-def stored_run(path: Path) -> Optimizer[Point]:
+def stored_run(path: Path) -> BaseOptimizer[Point]:
     """A job's run as it stands. Reading it takes no lock, and changes nothing."""
     job = _begun(path)
     results = read_store(job.checkpoint, job.optimizer)
@@ -214,74 +209,3 @@ def _receive(store: Store[Point], identity: int, outcome: Outcome) -> journal.Po
         saved.engine.layout.admit(outcome[3] or {})
         saved.receive(identity, row, outcome, taken=store.held)
     return journal.Point(identity, row, outcome)
-
-
-def _candidates(batch: Batch[Point]) -> list[dict[str, object]]:
-    return [{"id": candidate.id, "seed": candidate.seed, "x": candidate.x} for candidate in batch]
-
-
-def _standing(optimizer: BaseOptimizer[Point], *, history: bool = False) -> dict[str, object]:
-    try:
-        result = _result(optimizer)
-    except NoResult as error:
-        counts = {"evaluations": optimizer.evaluations, "failures": optimizer.failures}
-        nothing = dict.fromkeys(("x", "f", "violation", "standard_error"))
-        return {
-            "done": optimizer.done,
-            "reason": error.reason,
-            **nothing,
-            **counts,
-            "errors": optimizer.errors,
-        }
-    if not history:
-        return _outcome(result)
-    columns = {
-        name: list(map(_finite, column.tolist())) if isinstance(column, np.ndarray) else column
-        for name, column in result.history.items()
-    }
-    return _outcome(result) | {"history": columns}
-
-
-def _result(optimizer: BaseOptimizer[Point]) -> Result[Point]:
-    assert isinstance(optimizer, Optimizer)
-    single: Optimizer[Point] = optimizer
-    try:
-        return single.fit()
-    except NoResult:
-        return single.result()
-
-
-def _outcome(result: Result[Point]) -> dict[str, object]:
-    others: dict[str, object] = {}
-    if result.constraints:
-        others |= {"constraints": _by_name(result.constraints), "broken": result.broken}
-    if result.outputs:
-        others |= {"outputs": _by_name(result.outputs)}
-    if isinstance(result, Fit):
-        correlation = {name: _by_name(row) for name, row in result.correlation.items()}
-        others |= {"uncertainty": _by_name(result.uncertainty), "doubts": result.doubts}
-        others |= {"correlation": correlation}
-    return {
-        "done": result.reason is not Reason.UNFINISHED,
-        "reason": result.reason,
-        "x": result.x,
-        "f": _finite(result.f),
-        "violation": _finite(result.violation),
-        "standard_error": _finite(result.standard_error),
-        "evaluations": result.evaluations,
-        "failures": result.failures,
-        "errors": result.errors,
-    } | others
-
-
-def _by_name(numbers: Mapping[str, float]) -> dict[str, float | None]:
-    return {name: _finite(number) for name, number in numbers.items()}
-
-
-def _finite(number: float | None) -> float | None:
-    """JSON has no infinity and no NaN."""
-    return number if number is not None and math.isfinite(number) else None
-
-
-def _print(answer: dict[str, object]) -> None:
-    print(json.dumps(answer, allow_nan=False))

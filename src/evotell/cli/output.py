@@ -3,13 +3,15 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 lazy import ast
 
 from evotell.driver.outcome import parse
 from evotell.driver.returns import Constrained, Equal, Residuals, Violation, WithOutputs
+
+type ByName = Mapping[str, float]
 
 _KEYS = frozenset({"value", "violation", "residuals", "outputs"})
 _NUMBER = re.compile(
@@ -45,8 +47,10 @@ class OutputError(CommandError, TypeError):
     """The program ran, but its answer cannot be read. Like any TypeError, that is a mistake."""
 
 
-def answer(lines: Sequence[str], worst: float = math.inf) -> float | WithOutputs:
+def answer(lines: Sequence[str], worst: float | ByName = math.inf) -> float | WithOutputs:
     """What the program gave. An infeasible point that it did not evaluate has the worst value.
+
+    Where `worst` has several objectives, the program gives them by name or in their order.
 
     Raises:
         CommandError: If the last line does not give them, naming the cause.
@@ -55,12 +59,15 @@ def answer(lines: Sequence[str], worst: float = math.inf) -> float | WithOutputs
         raise OutputError("its last line should be a number, but it printed nothing")
     line = lines[-1]
     try:
-        return _record(line, worst) if line.startswith("{") else _value(lines)
+        if line.startswith("{"):
+            return _record(line, worst)
+        return WithOutputs(_numbers(line, worst)) if isinstance(worst, Mapping) else _value(lines)
     except ValueError as cause:
         if _DIVERGED.search(line):
             raise CommandError(f"{line:.200}") from None
+        wanted = f"{len(worst)} numbers" if isinstance(worst, Mapping) else "a number"
         raise OutputError(
-            'its last line should be a number, or JSON with "value" and "violation", '
+            f'its last line should be {wanted}, or JSON with "value" and "violation", '
             f"got {line!r:.200}: {cause}"
         ) from None
 
@@ -84,6 +91,29 @@ def _value(lines: Sequence[str]) -> float:
     return number
 
 
+def _numbers(line: str, names: Collection[str]) -> ByName:
+    """Several objectives, with spaces or commas between them, and perhaps each after its name."""
+    text = re.sub(r"\s*([=:])\s*", r"\1", _unwrapped(re.sub(r"^\((.*)\)$", r"\1", line)))
+    words = [_split(word) for word in re.split(r"\s*[,;]\s*|\s+", text)]
+    if any(label for label, _ in words):
+        spelt = {name.lower(): name for name in names}
+        return _objectives({spelt.get(label, label): rest for label, rest in words}, names)
+    return _objectives([rest for _, rest in words], names)
+
+
+def _objectives(given: object, names: Collection[str]) -> ByName:
+    if isinstance(given, dict):
+        if given.keys() != set(names):
+            raise ValueError(f"the objectives are called {', '.join(names):.200}")
+        return {name: _field(given[name], name) for name in names}
+    values = list(given) if isinstance(given, list | tuple) else [given]
+    if len(values) == 1 and math.isnan(_field(values[0], "value")):
+        values *= len(names)
+    if len(values) != len(names):
+        raise ValueError(f"it has {len(values):,} of them")
+    return {name: _field(value, name) for name, value in zip(names, values, strict=True)}
+
+
 def _split(line: str) -> tuple[str, str]:
     """A line's label, which may be empty, and the rest."""
     labelled = _LABELLED.fullmatch(line := _unwrapped(line))
@@ -104,21 +134,25 @@ def _number(text: str) -> float | None:
     return float(match["word"]) if match["word"] else math.nan
 
 
-def _record(line: str, worst: float) -> WithOutputs:
+def _record(line: str, worst: float | ByName) -> WithOutputs:
     fields = _mapping(line)
+    if isinstance(worst, Mapping) and "value" not in fields and fields.keys() & worst.keys():
+        fields["value"] = {name: fields.pop(name) for name in worst if name in fields}
     for key in fields.keys() - _KEYS:
         meant = get_close_matches(str(key).lower(), _KEYS - {"value", *fields}, 1, 0.8)
         if meant and meant != ["outputs"]:
             raise ValueError(f'"{key}" would be ignored, so write "{meant[0]}"')
     violation = _violation(fields.get("violation", 0))
-    value: float | Residuals
-    if "residuals" in fields:
+    value: float | Residuals | ByName
+    if "residuals" in fields and not isinstance(worst, Mapping):
         listed = fields["residuals"]
         value = Residuals(
             [_field(r, "residuals") for r in (listed if isinstance(listed, list) else [listed])]
         )
     elif fields.get("value") is None and parse(0.0, violation)[1] > 0:
         value = worst
+    elif "value" in fields and isinstance(worst, Mapping):
+        value = _objectives(fields["value"], worst)
     elif "value" in fields:
         value = _field(fields["value"], "value")
     else:

@@ -10,12 +10,10 @@ from numbers import Real
 import numpy as np
 
 from evotell.core.extras import needs_extra
-from evotell.core.ordering import FAILED, Score
-from evotell.core.strategy import Strategy
+from evotell.core.ordering import FAILED
 from evotell.driver.inputs import as_float, as_int, as_score
 from evotell.driver.known import Table, as_records
-from evotell.integrations.runs import Loan, Runs
-from evotell.spaces.cube import Cube
+from evotell.integrations.runs import Loan, Mark, Recipe, Runs
 from evotell.spaces.params.axes import Axis, Choices, Reals, Steps
 from evotell.spaces.params.named import Named
 
@@ -25,43 +23,42 @@ with needs_extra("gest"):
 
 __all__ = ["EvotellGenerator"]
 
+_SIGNS: dict[type, float] = {gest.MinimizeObjective: 1.0, gest.MaximizeObjective: -1.0}
 _MOST_SILENT = 10  # results with no objective, after which a misspelt name is likelier than crashes
 
 
 class EvotellGenerator(Generator):
-    """Suggests points for one objective, under any constraints, for as long as it is asked.
+    """Suggests points for any objectives and constraints, for as long as it is asked.
 
     Args:
         vocs: The problem. Discrete numbers are searched in order, and other values as choices.
-        strategy: Any strategy for numbers. The default is `Auto(self_stop=False)`.
+        strategy: Any strategy for numbers, or for several objectives if there are those. The
+            default is `Auto(self_stop=False)`.
         seed: Fixes every random choice.
 
     Raises:
-        ValueError: If there is not exactly one objective to minimize or maximize, or a variable
-            is contextual, unbounded or an array.
+        ValueError: If there is no objective, one is neither to minimize nor to maximize, or a
+            variable is contextual, unbounded or an array.
     """
 
     returns_id: bool = True
 
-    def __init__(
-        self, vocs: gest.VOCS, strategy: Strategy[Cube] | None = None, *, seed: int
-    ) -> None:
+    def __init__(self, vocs: gest.VOCS, strategy: Recipe | None = None, *, seed: int) -> None:
         super().__init__(vocs)
         self.vocs: gest.VOCS = vocs
-        [(self._objective, direction)] = vocs.objectives.items()
-        self._sign = -1.0 if isinstance(direction, gest.MaximizeObjective) else 1.0
+        self._signs = {name: _SIGNS[type(kind)] for name, kind in vocs.objectives.items()}
         seeds = np.random.SeedSequence(as_int("seed", seed, 0))
-        self._runs = Runs(_space(vocs), strategy, seeds)
+        self._runs = Runs(_space(vocs), strategy, seeds, len(self._signs))
         self._loans: dict[object, Loan] = {}
         self._next_id = 0
-        self._silent: int | None = 0
-        """How many results have lacked the objective, while none has had it."""
+        self._silent = dict.fromkeys(self._signs, 0)
+        """For each objective that no result has had yet, how many have lacked it."""
 
     def _validate_vocs(self, vocs: gest.VOCS) -> None:
         kinds = {name: type(objective) for name, objective in vocs.objectives.items()}
-        if list(kinds.values()) not in ([gest.MinimizeObjective], [gest.MaximizeObjective]):
+        if not (kinds and set(kinds.values()) <= _SIGNS.keys()):
             got = ", ".join(f"{name} ({kind.__name__})" for name, kind in kinds.items()) or "none"
-            raise ValueError(f"evotell needs one objective to minimize or maximize, got {got}")
+            raise ValueError(f"evotell needs objectives to minimize or maximize, got {got}")
         _space(vocs)
 
     def suggest(self, num_points: int | None = None) -> list[dict[str, object]]:
@@ -83,25 +80,25 @@ class EvotellGenerator(Generator):
                 outside data is not in the space.
             TypeError: If an output is not a number. After either error, nothing has changed.
         """
-        own: dict[object, tuple[Score, dict[str, float]]] = {}
+        own: dict[object, Mark] = {}
         outside, results = [], list(results)
         for index, result in enumerate(results):
             try:
-                (score, sides), key = self._score(result), result.get("_id")
+                mark, key = self._mark(result), result.get("_id")
                 # A table gives NaN to the rows that lack a column.
                 if key is None or (isinstance(key, float) and math.isnan(key)):
-                    outside.append((self._point(result), score))
+                    outside.append((self._point(result), mark))
                 elif key in own or key not in self._loans:
                     raise ValueError(f"_id {key} was never suggested, or was already ingested")
                 else:
-                    own[key] = score, sides
+                    own[key] = mark
             except (TypeError, ValueError) as error:
                 raise type(error)(f"results[{index}]: {error}") from None
         self._notice_silence(results)
-        for key, (score, sides) in own.items():
-            self._runs.tell(self._loans.pop(key), score, sides)
-        for point, score in outside:
-            self._runs.learn(point, score)
+        for key, mark in own.items():
+            self._runs.tell(self._loans.pop(key), mark)
+        for point, mark in outside:
+            self._runs.learn(point, mark)
 
     def add_data(self, data: Table | None) -> None:
         """Take a table of earlier results, as `Xopt(data=...)` passes it. Its ids are ignored.
@@ -124,9 +121,10 @@ class EvotellGenerator(Generator):
         self._runs.space.encode(point)
         return point
 
-    def _score(self, result: Mapping[str, object]) -> tuple[Score, dict[str, float]]:
-        if math.isnan(value := _output(result, self._objective)):
-            return FAILED, {}
+    def _mark(self, result: Mapping[str, object]) -> Mark:
+        scores = [as_score(_output(result, name), None, sign) for name, sign in self._signs.items()]
+        if FAILED in scores:
+            return Mark()
         constraints = self.vocs.constraints
         if missing := [name for name in constraints if name not in result]:
             raise ValueError(
@@ -136,16 +134,15 @@ class EvotellGenerator(Generator):
         sides: dict[str, float] = {}
         for name, rule in constraints.items():
             sides |= _sides(name, rule, _output(result, name))
-        return as_score(value, sum(max(side, 0.0) for side in sides.values()), self._sign), sides
+        violation = sum(max(side, 0.0) for side in sides.values())
+        return Mark(tuple(score.value for score in scores), violation, sides)
 
     def _notice_silence(self, results: list[Mapping[str, object]]) -> None:
-        if self._silent is None or any(self._objective in result for result in results):
-            self._silent = None
-        elif (silent := self._silent + len(results)) < _MOST_SILENT:
-            self._silent = silent
-        else:
-            self._silent = None
-            message = f"none of the first {silent} results has the objective {self._objective}"
+        lacking = [name for name in self._silent if not any(name in result for result in results)]
+        self._silent = {name: self._silent[name] + len(results) for name in lacking}
+        if lacking and (silent := self._silent[lacking[0]]) >= _MOST_SILENT:
+            self._silent = {}
+            message = f"none of the first {silent} results has the objective {lacking[0]}"
             warnings.warn(f"{message}, so all count as failures", RuntimeWarning, stacklevel=3)
 
 

@@ -17,13 +17,14 @@ from evotell.core.ordering import FAILED, Population
 from evotell.core.reason import Reason
 from evotell.core.report import Report
 from evotell.core.state import state
-from evotell.core.strategy import Proposal, Scored, Search, Setup
+from evotell.core.strategy import Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
 
 _JOINED = "joined"
 _TURN = 16  # times the domain's moves
 _TURNS = 20  # the fewest in a budget
 _HEAD_START, _FEW = 100, 500  # evaluations
+_NEAR = 0.1  # the scale of a run from a result from elsewhere
 _CURVATURE = 2.5  # evaluations for each pair of variables
 
 
@@ -48,6 +49,8 @@ class AgreementSearch[D: Domain](Search[Ticket]):
     """The lanes that may run, the most deserving first. It stands for one turn."""
     turn: int = 0
     """The evaluations that are left of this turn."""
+    follower: Child | None = None
+    """The run from the last result from elsewhere that was the best."""
     reason: Reason | None = None
 
     def ask(self, stream: Stream, /) -> Proposal[Ticket] | None:
@@ -84,8 +87,10 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             family.domain, lanes, self.vote, self.descents, family.setup.budget
         )
         urgent = shares.lacking(lanes, self.vote)[:1] if self.vote.carried() else []
-        if not lanes[0].ends and (lanes[0].spent < _HEAD_START or self._descending()):
-            urgent = [0]
+        if not lanes[0].ends:
+            urgent = [0] if lanes[0].spent < _HEAD_START else self._descending()
+        if self.follower in self.descents and self.follower.evaluations < _HEAD_START:
+            urgent = [self.vote.follower]
         self.queue = sorted(
             weights, key=lambda i: (i not in urgent, lanes[i].cost(self.turn) / weights[i])
         )
@@ -94,12 +99,14 @@ class AgreementSearch[D: Domain](Search[Ticket]):
                 for run in lanes[index].ready if lanes[index].strategy.paced else ():
                     run.replan(round(left * weight / sum(weights.values())))
 
-    def _descending(self) -> bool:
-        """Whether a descent leads that the budget lets learn its basin. It soon ends by itself."""
+    def _descending(self) -> list[int]:
+        """The lane of a leading descent that the budget lets learn its basin. That soon ends."""
         width, budget = self.family.domain.width, self.family.setup.budget or math.inf
-        return budget >= max(_FEW, _CURVATURE * width**2) and any(
-            descent.local and run.best <= self.vote.best for run, descent in self.descents.items()
-        )
+        if budget < max(_FEW, _CURVATURE * width**2):
+            return []
+        return [
+            d.lane for run, d in self.descents.items() if d.local and run.best <= self.vote.best
+        ]
 
     def _turn_length(self) -> int:
         budget = self.family.setup.budget or 2**62
@@ -110,14 +117,17 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         strategy = lane.strategy
         if lane.role == "main":
             lane.size = min(lane.size, setup.size + 1) * self.growth
-        if self.first and index == 0:
+        if self.first and index == 0 and not (lane.live or lane.ends):
             strategy, setup = self.first.strategy, self.family.fresh(round(self.first.size))
-            self.first = None
-        run = self.family.launch(strategy, setup)
-        self.descents[run] = Descent(index, witness=lane.role != "challenger")
-        lane.ready.append(run)
-        lane.live += 1
+        self._enter(strategy, setup, Descent(index, witness=lane.role != "challenger"))
         return lane
+
+    def _enter(self, strategy: Strategy[D], setup: Setup, descent: Descent) -> Child:
+        run, lane = self.family.launch(strategy, setup), self.lanes[descent.lane]
+        self.descents[run] = descent
+        lane.ready.appendleft(run)
+        lane.live += 1
+        return run
 
     def _setup(self, index: int) -> Setup:
         family, lane, optima = self.family, self.lanes[index], self.vote.optima
@@ -174,11 +184,22 @@ class AgreementSearch[D: Domain](Search[Ticket]):
             self.reason = Reason.AGREED
 
     def learn(self, scored: Population, /) -> None:
-        """Tell the oldest run, which is then no independent witness, and note a new best."""
-        for run in self.family.live[:1]:
-            run.learn(scored)
-            self.descents[run].witness = False
-        self.vote.take_in(scored.fittest(1))
+        """Start a run from a new best, or else tell the oldest. Neither is a witness then."""
+        family, best = self.family, scored.fittest(1)
+        if best.scores.at(0) < self.vote.best:
+            if self.follower in self.descents:
+                self._end(self.follower, "overtaken")
+            lane = self.first or self.lanes[0]
+            setup = attrs.evolve(family.fresh(round(lane.size), _NEAR), known=best)
+            descent = Descent(self.vote.follower, witness=False)
+            self.follower, self.turn = self._enter(lane.strategy, setup, descent), 0
+            self.follower.best = self.vote.best = best.scores.at(0)
+            self.follower.best_row = best.rows[0]
+        else:
+            for run in family.live[:1]:
+                run.learn(scored)
+                self.descents[run].witness = False
+        self.vote.take_in(best)
 
     def replan(self, left: int, /) -> None:
         """Share out the new budget."""

@@ -35,7 +35,7 @@ def _race(fields: Fields) -> None:
         optimum.lanes = [places[number] for number in optimum.lanes]
     queue = list(dict.fromkeys(descent.lane for descent in fields["descents"].values()))
     fields["vote"] = Vote(optima, recipe.runs, best, family.setup.noisy, places.get(1, 0))
-    fields.update(lanes=lanes, first=None, growth=recipe.growth, in_turn=True)
+    fields.update(lanes=lanes, first=None, follower=None, growth=recipe.growth, in_turn=True)
     fields.update(queue=queue, turn=2**62 if queue else 0)
 
 
