@@ -18,6 +18,8 @@ plugins:
         python:
           paths: [src]
           options:
+            # The types of `**options` are in a TypedDict, which the docstrings do not repeat.
+            docstring_options: { warn_missing_types: false }
             filters: ["!^_"]
             members_order: source
             merge_init_into_class: true
@@ -34,35 +36,38 @@ validation:
   unrecognized_links: warn
 
 nav:
-  - index.md
-  - Using it:
+  - Start:
+      - index.md
+      - minimize.md
       - loop.md
-      - steering.md
       - spaces.md
-      - parallel.md
-      - constraints.md
-      - fitting.md
-      - calibration.md
       - stopping.md
       - reports.md
-      - checkpoints.md
-      - noise.md
-      - command-line.md
-      - integrations.md
-      - migrating.md
-  - Strategies:
-      - strategies.md
-      - population-strategies.md
-      - models.md
-      - discrete.md
+  - Calibrate:
+      - fitting.md
+      - calibration.md
       - trees.md
+  - Design under constraints: constraints.md
+  # - Trade off: fronts.md
+  - Tune:
+      - tuning.md
+      - noise.md
+  - Schedule: discrete.md
+  - Run on a cluster:
+      - parallel.md
+      - checkpoints.md
+      - command-line.md
+  - Reference:
+      - strategies.md
+      - models.md
       - coupling.md
       - writing-strategies.md
-  - Experiments:
-      - problems.md
       - studies.md
-      - papers/cftp.md
-      - papers/thesis.md
+      - integrations.md
+      - migrating.md
+      - reference.md
+      - architecture.md
+      - changelog.md
   - Measured results:
       - results/real.md
       - results/small.md
@@ -70,10 +75,13 @@ nav:
       - results/continuous.md
       - results/constrained.md
       - results/fits.md
+      # - results/fronts.md
       - results/mixed.md
+      # - results/spaces.md
       - results/discrete.md
+      - results/formulas.md
+      - results/noise.md
+      - results/workers.md
       - results/time.md
-  - Reference:
-      - reference.md
-      - architecture.md
-      - changelog.md
+      - papers/cftp.md
+      - papers/thesis.md

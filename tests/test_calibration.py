@@ -33,10 +33,10 @@ def test_python_recovers_the_true_parameters(folder):
 def test_the_command_line_runs_the_same_simulator(folder):
     # Each evaluation starts an interpreter, so only the beginning of the fit is run.
     job = folder / "job.toml"
-    job.write_text("history = true\nreproducible = true\n" + job.read_text().replace("3000", "60"))
+    job.write_text("history = true\nreproducible = true\n" + job.read_text().replace("600", "15"))
     result = json.loads(python(folder, "-m", "evotell", "run", "job.toml"))
     status = json.loads(python(folder, "-m", "evotell", "status", "job.toml", "--history"))
-    assert (result["reason"], result["evaluations"], result["violation"]) == ("budget", 60, 0)
+    assert (result["reason"], result["evaluations"], result["violation"]) == ("budget", 15, 0)
     residuals = runpy.run_path(str(folder / "reactor.py"))["residuals"](result["x"])
     assert result["f"] == pytest.approx(sum(r * r for r in residuals))
     assert result["constraints"] == {"room": result["x"]["stagnant"] + result["x"]["bypass"] - 0.6}
