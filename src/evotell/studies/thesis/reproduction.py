@@ -49,7 +49,8 @@ def reproduce(
     for number, outcome in figures.items():
         parts += [
             f"## Figure {number}: {_title(outcome)}\n",
-            f"{outcome.repeats} runs a setting. All alike: p = {outcome.differ():.2g}.\n",
+            f"{outcome.repeats} runs a setting. The Kruskal-Wallis test gives "
+            f"p = {outcome.differ():.2g}, where a small p means that the settings differ.\n",
             findings.figure_table(outcome).markdown(),
         ]
         if pictures:
