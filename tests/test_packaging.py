@@ -61,6 +61,7 @@ for name in names:
 def test_a_missing_extra_gives_its_install_command(package, module, extra, monkeypatch):
     for name in [package, *(name for name in sys.modules if name.startswith(f"{package}."))]:
         monkeypatch.setitem(sys.modules, name, None)
-    monkeypatch.delitem(sys.modules, f"evotell.{module}", raising=False)
+    for name in [name for name in sys.modules if name.startswith(f"evotell.{module}")]:
+        monkeypatch.delitem(sys.modules, name)
     with pytest.raises(ModuleNotFoundError, match=rf'{package}.*pip install "\.\[{extra}\]"'):
         __import__(f"evotell.{module}")
