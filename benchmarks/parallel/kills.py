@@ -1,6 +1,6 @@
 """SIGKILL a run at random moments, resume it each time, and audit what it recorded.
 
-    python -m benchmarks.parallel.kills [--kills 50]
+    python -m benchmarks.parallel.kills [--kills 50] [MODE ...]
 
 The function logs each call, and returns a value that no other call does. After every kill:
 
@@ -20,26 +20,73 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 import evotell as et
 from evotell.driver.loop import store
 
-SPACE = et.Box(low=-5, high=5, dim=4)
-STRATEGY = et.IPOP(inner=et.CMAES())
-MODES = {
-    "serial": {},
-    "workers": {"workers": 3},
-    "reproducible": {"workers": 3, "reproducible": True},
-    "ahead": {"workers": 3, "reproducible": True, "ahead": 6},
-}
 PAUSE = 0.002
+BOX = et.Box(low=-5, high=5, dim=4)
 
 
-def value_of(x, seed):
-    return float(np.sum(x * x - 3 * np.cos(4 * x))) + seed * 1e-13
+class Damped(BaseModel):
+    damping: Annotated[float, Field(ge=0, le=1), et.Log(smallest=1e-3)]
+
+
+class Shaped(BaseModel):
+    part: Damped | None
+    offset: Annotated[float, et.Around(3.0, scale=1.0)]
+    order: Annotated[tuple[int, ...], et.Permutations(4)]
+    mix: Annotated[tuple[float, ...], et.Shares(3)]
+
+
+@dataclass(frozen=True)
+class Mode:
+    options: dict = field(default_factory=dict)
+    strategy: et.Strategy = field(default_factory=lambda: et.IPOP(inner=et.CMAES()))
+    space: et.Space = BOX
+    solve: object = et.minimize
+    answer: object = float
+    """What the function returns for a value."""
+    added: bool = False
+    """Whether each call brings a new best result from elsewhere."""
+
+
+ENDLESS = et.Auto(self_stop=False)
+MODES = {
+    "serial": Mode(),
+    "workers": Mode({"workers": 3}),
+    "reproducible": Mode({"workers": 3, "reproducible": True}),
+    "ahead": Mode({"workers": 3, "reproducible": True, "ahead": 6}),
+    "lanes": Mode({"workers": 3}, ENDLESS),
+    "added": Mode(strategy=ENDLESS, added=True),
+    "shaped": Mode({"workers": 3}, ENDLESS, et.Params(Shaped)),
+    "fit": Mode({"workers": 3}, ENDLESS, solve=et.fit, answer=lambda v: [np.sqrt(v / 2)] * 2),
+    "front": Mode(
+        {"workers": 3},
+        ENDLESS,
+        solve=partial(et.pareto, objectives=2),
+        answer=lambda v: (v, np.sin(v)),
+    ),
+}
+
+
+def values_of(space, table, seeds):
+    """Those of the points in a table."""
+    columns = space.columns(space.domain.nobody().rows)
+    numbers = [table[name] for name, c in columns.items() if isinstance(c, np.ndarray)]
+    x = np.nan_to_num(np.column_stack(numbers).astype(float))
+    return (x * x + 3 - 3 * np.cos(4 * x) + 1).sum(axis=1) + np.array(seeds) * 1e-13
+
+
+def value_of(space, x, seed):
+    return values_of(space, space.columns(space.encode(x)[None]), [seed]).item()
 
 
 def run(folder, budget, mode):
@@ -48,13 +95,19 @@ def run(folder, budget, mode):
 
     def f(x, seed):
         time.sleep(random.expovariate(1 / PAUSE))
-        value = value_of(x, seed)
+        value = value_of(mode.space, x, seed)
         with (folder / "calls").open("a") as log:
-            log.write(f"{seed} {value!r}\n")
-        return value
+            log.write(f"{seed}\n")
+        return mode.answer(value)
 
+    calls = (folder / "calls").stat().st_size
+    known = [(np.random.default_rng(calls).uniform(-5, 5, 4), -calls)] * mode.added
+    solve(f, mode, budget, checkpoint=folder / "run.ckpt", known=known)
+
+
+def solve(f, mode, budget, **options):
     common = {"seed": 1, "budget": budget, "history": True, "progress": False, "seeded": True}
-    et.minimize(f, SPACE, STRATEGY, checkpoint=folder / "run.ckpt", **common, **MODES[mode])
+    return mode.solve(f, mode.space, mode.strategy, **common, **mode.options, **options)
 
 
 def attempt(folder, budget, mode, kill_after):
@@ -74,9 +127,11 @@ def attempt(folder, budget, mode, kill_after):
     return process.returncode
 
 
-def recorded(folder, budget):
+def recorded(folder, budget, mode):
     """The ids and values that have been told, and the values of all that the checkpoint holds."""
-    wanted = et.Optimizer(SPACE, STRATEGY, seed=1, budget=budget, history=True)
+    several = getattr(mode.solve, "keywords", {})
+    kind = et.ParetoOptimizer if several else et.Optimizer
+    wanted = kind(mode.space, mode.strategy, seed=1, budget=budget, history=True, **several)
     if not (folder / "run.ckpt").exists():
         return [], {}
     results = store.read_store(folder / "run.ckpt", wanted)
@@ -85,61 +140,58 @@ def recorded(folder, budget):
     if not results.optimizer.evaluations:
         return [], {}
     table = results.optimizer.result().history
-    rows = list(zip(table["id"].tolist(), table["value"].tolist(), strict=True))
-    points = np.column_stack([table[f"x{i}"] for i in range(SPACE.dim)])
+    values = table["f0" if several else "value"]
+    rows = list(zip(table["id"].tolist(), values.tolist(), strict=True))
     by_seed = {et.Candidate(identity, None, run).seed: value for identity, value in rows}
     assert len(by_seed) == len(rows) == results.optimizer.evaluations, "counted twice"
-    assert list(map(value_of, points, by_seed, strict=False)) == list(by_seed.values()), (
-        "at the wrong point"
-    )
+    expected = values_of(mode.space, table, list(by_seed))
+    assert np.allclose(values, expected, rtol=1e-12, atol=0), "at the wrong point"
     return rows[:told], by_seed
 
 
-def audit(folder, mode, kills, seed=0, longest=0.25):
+def audit(folder, name, kills, seed=0, longest=0.25):
     """Returns the budget, and how many evaluations the kills made it repeat."""
-    options, moments = MODES[mode], random.Random(seed)
-    workers = options.get("workers", 1)
+    mode, moments = MODES[name], random.Random(seed)
+    workers = mode.options.get("workers", 1)
     (log := folder / "calls").touch()
     budget = 10**6
     told, held, logged = [], {}, 0
     for moment in [*(moments.uniform(1e-6, longest) for _ in range(kills)), None]:
         if moment is None:
             budget = len(held) + 50
-        assert attempt(folder, budget, mode, moment) == (-9 if moment else 0), "it did not resume"
+        assert attempt(folder, budget, name, moment) == (-9 if moment else 0), "it did not resume"
         lines = log.read_text().splitlines()[logged:]
-        calls = {int(seed): float(value) for seed, value in map(str.split, lines)}
+        calls = set(map(int, lines))
         logged += len(lines)
-        now_told, now_held = recorded(folder, budget)
+        now_told, now_held = recorded(folder, budget, mode)
         assert now_told[: len(told)] == told, "the order changed"
         assert now_held.items() >= held.items(), "a recorded result was lost"
-        assert not calls.keys() & held.keys(), "a recorded result was evaluated again"
-        assert now_held.items() - held.items() <= calls.items(), "a result came from nowhere"
-        assert len(calls.keys() - now_held.keys()) <= workers, "finished work was not recorded"
+        assert not calls & held.keys(), "a recorded result was evaluated again"
+        assert now_held.keys() - held.keys() <= calls, "a result came from nowhere"
+        assert len(calls - now_held.keys()) <= workers, "finished work was not recorded"
         told, held = now_told, now_held
     assert len(told) == len(held) == budget, "the budget is not exact"
-    if mode != "workers":
-        unbroken = et.minimize(
-            value_of, SPACE, STRATEGY, seed=1, budget=budget, history=True, seeded=True,
-            progress=False, **options,
-        )  # fmt: skip
+    if not mode.added and (workers == 1 or mode.options.get("reproducible")):
+        unbroken = solve(partial(value_of, mode.space), mode, budget)
         assert unbroken.history["value"].tolist() == [value for _, value in told], "another run"
     return budget, logged - budget
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("modes", nargs="*", help=f"by default all of: {', '.join(MODES)}")
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--run", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.run:
         folder, budget, mode = options.run
-        run(Path(folder), int(budget), mode)
+        run(Path(folder), int(budget), MODES[mode])
         return
     print(
         "| Mode | Kills survived | Budget, met exactly | Evaluations repeated |\n|---|---|---|---|"
     )
-    for mode in MODES:
+    for mode in options.modes or MODES:
         with tempfile.TemporaryDirectory() as folder:
             budget, repeated = audit(Path(folder), mode, options.kills, options.seed)
         print(f"| {mode} | {options.kills} | {budget:,} | {repeated} |", flush=True)

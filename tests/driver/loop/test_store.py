@@ -48,10 +48,10 @@ def crashy(x):
     return sphere(x)
 
 
-@pytest.mark.parametrize("mode", kills.MODES)
+@pytest.mark.parametrize("mode", ["serial", "reproducible", "ahead", "lanes"])
 def test_sigkill_loses_nothing_and_counts_nothing_twice(tmp_path, mode):
     budget, _ = kills.audit(tmp_path, mode, kills=3, longest=0.1)
-    assert et.Optimizer.load(tmp_path / "run.ckpt", kills.SPACE).evaluations == budget
+    assert et.Optimizer.load(tmp_path / "run.ckpt", kills.BOX).evaluations == budget
     assert {p.name for p in tmp_path.iterdir()} <= {"calls", "run.ckpt", "run.ckpt.lock"}
 
 
