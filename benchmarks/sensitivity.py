@@ -18,7 +18,7 @@ from numpy import cos, exp, log, pi, sin, sqrt
 from scipy.stats import qmc
 
 import evotell as et
-from evotell.driver.optimizer import unwrap
+from evotell.driver.base import unwrap
 
 BUDGETS = (50, 300, 3000)
 

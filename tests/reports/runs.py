@@ -87,6 +87,40 @@ def failed():
     return optimizer
 
 
+class Adam(BaseModel):
+    rate: Annotated[float, Field(ge=1e-5, le=1), et.Log()]
+    amsgrad: bool
+
+
+class SGD(BaseModel):
+    momentum: Annotated[float, Field(ge=0, le=1)]
+    warmup: Annotated[int, Field(ge=0, le=20)]
+
+
+class Plan(BaseModel):
+    solver: Adam | SGD
+    clip: Annotated[float, Field(ge=0, le=5)] | None
+    widths: Annotated[list[Annotated[int, Field(ge=1, le=8)]], Field(min_length=1, max_length=3)]
+    batch: Literal[8, 16, 64, 512, 4096]
+    decay: Annotated[float, Field(ge=0, le=1), et.Log(smallest=1e-6)]
+    offset: Annotated[float, et.Around(3.0, scale=1.0)]
+    order: Annotated[tuple[int, ...], et.Permutations(5)]
+    sites: Annotated[tuple[int, ...], et.Subsets(8, size=2)] | None
+    mix: Annotated[tuple[float, ...], et.Shares(3)]
+
+
+def loss(p):
+    adam = isinstance(p.solver, Adam)
+    solver = abs(math.log10(p.solver.rate) + 3) if adam else 2 - p.solver.momentum
+    sizes = abs(math.log2(p.batch) - 6) / 3 - sum(p.widths) / 8 + p.decay**0.2
+    return solver + sizes + abs(p.offset - 4) + p.order.index(2) + p.mix[0] + (p.clip is None)
+
+
+@cache
+def compound():
+    return et.minimize(loss, et.Params(Plan), et.DE(size=40), seed=1, budget=200)
+
+
 class Hostile(BaseModel):
     choice: Literal["<script>window.ran = true</script>", "=1+1", "$\\frac$", "温度\x01", "'q"]
     x: Annotated[float, Field(ge=-1, le=1)]

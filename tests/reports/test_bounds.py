@@ -66,3 +66,42 @@ def test_jupyter_gets_a_small_table_of_text():
     wide = at(et.Box(low=0, high=1, dim=200), np.zeros(200))._repr_html_()
     assert wide.count("<tr>") < 30
     assert "and 180 more" in wide
+
+
+PLAN = runs.Plan(
+    solver=runs.SGD(momentum=0.5, warmup=3),
+    clip=None,
+    widths=[4, 4],
+    batch=64,
+    decay=1e-6,
+    offset=-1e4,
+    order=(0, 2, 1, 3, 4),
+    sites=(0, 7),
+    mix=(1.0, 0.0, 0.0),
+)
+
+
+@pytest.mark.parametrize(
+    ("changes", "sides"),
+    [
+        ({}, {}),
+        ({"decay": 0.0, "batch": 4096}, {"batch": "upper", "decay": "lower"}),
+        ({"decay": 1.0, "clip": 5.0}, {"clip": "upper", "decay": "upper"}),
+        ({"widths": [4, 4, 8]}, {"widths.length": "upper", "widths.2": "upper"}),
+        ({"widths": [4, 1]}, {"widths.1": "lower"}),
+        ({"solver": runs.Adam(rate=1e-5, amsgrad=True)}, {"solver.Adam.rate": "lower"}),
+        ({"solver": runs.SGD(momentum=0.5, warmup=20)}, {"solver.SGD.warmup": "upper"}),
+    ],
+)
+def test_only_numbers_in_use_are_at_a_bound(changes, sides):
+    assert at(et.Params(runs.Plan), PLAN.model_copy(update=changes)).at_bounds == sides
+
+
+def test_an_open_side_is_no_bound_however_far_a_run_goes():
+    space = et.Around([1, 1], scale=1.0, low=[0, -np.inf])
+    assert at(space, [0, -5e12]).at_bounds == {"x0": "lower"}
+
+
+def test_jupyter_leaves_out_what_is_not_in_use():
+    table = at(et.Params(runs.Plan), PLAN)._repr_html_()
+    assert ("solver.SGD.momentum" in table, "solver.Adam.rate" in table) == (True, False)

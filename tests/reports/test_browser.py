@@ -17,6 +17,7 @@ CASES = {
     "design": ("Lowest value", "Best point, Progress, Runs, Parameters, Sensitivity, Constraints"),
     "front": ("A front of", "Front, Progress, Parameters, Sensitivity, Constraints, Points"),
     "order": ("Lowest value", "Best point, Progress"),
+    "compound": ("Lowest value", "Best point, Progress, Parameters, Sensitivity"),
     "single": ("Highest value", "Best point"),
     "failed": ("No evaluation succeeded", "Failures"),
     "hostile": ("Lowest value", "Progress, Parameters, Sensitivity, Failures, Constraints"),

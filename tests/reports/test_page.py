@@ -3,10 +3,12 @@ import pickle
 import re
 import subprocess
 import sys
+from typing import Annotated
 
 import matplotlib as mpl
 import numpy as np
 import pytest
+from pydantic import BaseModel, Field
 
 import evotell as et
 from evotell.reports.sections.answer import MEANINGS
@@ -42,6 +44,25 @@ def test_failures_at_random_are_laid_on_no_parameter(page):
     luck = np.random.default_rng(1)
     result = et.minimize(lambda x: luck.choice([x[0], math.nan]), SQUARE, seed=1, budget=100)
     assert "No single parameter clearly sets the failures apart" in page(result)
+
+
+class Clipped(BaseModel):
+    clip: Annotated[float, Field(ge=0, le=2)] | None
+
+
+@pytest.mark.parametrize(
+    ("fails", "rule"),
+    [
+        (lambda clip: clip is None, "no value for clip"),
+        (lambda clip: clip and clip > 1, "clip &gt; 1"),
+    ],
+)
+def test_failures_are_laid_on_an_optional_number(page, fails, rule):
+    def f(p):
+        return math.nan if fails(p.clip) else 1.0
+
+    result = et.minimize(f, et.Params(Clipped), et.DE(size=60), seed=1, budget=60)
+    assert f"100% have {rule}, against 0%" in page(result)
 
 
 def test_the_error_of_a_run_in_which_all_failed_can_be_reported(page):
@@ -126,3 +147,17 @@ et.report(et.Optimizer(et.Bits(2), et.GA(), seed=1), "run.html")
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False
     )
     assert re.search(r'jinja2.*pip install "\.\[plot\]"', run.stderr)
+
+
+def test_the_best_point_has_true_ranges_and_whole_orders(page):
+    result = runs.compound()
+    best = page(result).partition("<h2>Progress")[0]
+    rows = dict(re.findall(r'<tr><td class="str">(.*?)</td>(.*?)</tr>', best, re.DOTALL))
+    ends = {name: re.findall("<small>(.*?)</small>", row) for name, row in rows.items()}
+    assert str(list(result.x.order)) in rows["order"]
+    assert [ends[name] for name in ("offset", "decay", "mix.0")] == [[], ["0", "1"], ["0", "1"]]
+    assert ends.get("solver.Adam.rate", ends.get("solver.SGD.momentum")) in (
+        ["1e-05", "1"],
+        ["0", "1"],
+    )
+    assert "Not in use, or None: solver." in best

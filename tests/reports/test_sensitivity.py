@@ -79,7 +79,37 @@ def test_pure_noise_is_too_thin_to_tell():
 
 
 def test_it_refuses_what_it_cannot_explain():
-    with pytest.raises(ValueError, match="not for orders"):
+    with pytest.raises(ValueError, match="not for one order"):
         et.sensitivity(runs.order())
     with pytest.raises(ValueError, match="one of value, violation, load, got 'width'"):
         et.sensitivity(runs.design(), "width")
+
+
+def test_conditional_and_optional_numbers_count_where_they_are_in_use():
+    class Training(BaseModel):
+        solver: runs.Adam | runs.SGD
+        clip: Annotated[float, Field(ge=0, le=1)] | None
+        batch: Literal[8, 16, 64, 4096]
+
+    def f(p):
+        solver = 1 + 2 * p.solver.amsgrad if isinstance(p.solver, runs.Adam) else 0
+        return solver + (2.5 if p.clip is None else 3 * p.clip) + 2 * (p.batch == 16)
+
+    shares = et.sensitivity(et.minimize(f, et.Params(Training), et.DE(), seed=1, budget=150))
+    variances = {"solver": 1, "solver.Adam.amsgrad": 0.5, "clip": 0.625, "batch": 0.75}
+    assert shares == pytest.approx({n: variances.get(n, 0) / 2.875 for n in shares}, abs=0.03)
+
+
+def test_an_order_or_a_subset_has_one_share():
+    class Shop(BaseModel):
+        order: Annotated[tuple[int, ...], et.Permutations(6)]
+        speed: Annotated[float, Field(ge=0, le=3)]
+        sites: Annotated[tuple[int, ...], et.Subsets(8, size=4)]
+
+    def f(p):
+        return 3 * (abs(p.order.index(1) - p.order.index(4)) == 1) + p.speed + 2 * (5 in p.sites)
+
+    shares = et.sensitivity(et.minimize(f, et.Params(Shop), et.DE(size=50), seed=1, budget=150))
+    assert shares == pytest.approx({"order": 8 / 15, "speed": 3 / 15, "sites": 4 / 15}, abs=0.06)
+    with pytest.raises(ValueError, match="not for one order, subset"):
+        et.sensitivity(et.minimize(sum, et.Subsets(8, size=4), et.GA(), seed=1, budget=10))

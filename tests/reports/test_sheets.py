@@ -1,7 +1,9 @@
 import csv
+from typing import Annotated, Literal
 
 import numpy as np
 import pytest
+from pydantic import BaseModel, Field
 
 import evotell as et
 from evotell.reports.sheets import as_csv
@@ -44,3 +46,30 @@ def test_a_front_has_a_column_for_each_objective(tmp_path):
 def test_a_run_in_which_all_failed_has_a_history(tmp_path):
     rows = written(runs.failed(), tmp_path / "run.csv")
     assert [row["value"] for row in rows] == [""] * 30
+
+
+class Rare(BaseModel):
+    layers: Annotated[list[Annotated[int, Field(ge=-3, le=3)]], Field(max_length=300)]
+    label: Literal["1", "02", "3.0"] | None
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        et.Params(runs.Plan),
+        et.Params(Rare),
+        et.Around([0, 0], scale=1e-3),
+        et.Shares(4),
+        et.Subsets(9, size=3),
+        et.Permutations(5),
+        et.Bits(5),
+    ],
+    ids=repr,
+)
+def test_every_point_of_any_space_is_read_back(space, tmp_path, caplog):
+    count = iter(range(1000))
+    first = et.maximize(lambda x: next(count), space, et.GA(size=30), seed=1, budget=30)
+    et.write_history(first, tmp_path / "run.csv")
+    again = et.Optimizer(space, et.GA(), seed=2, known=tmp_path / "run.csv", maximize=True).result()
+    assert (again._record.point, again.f) == (pytest.approx(first._record.point, nan_ok=True), 29)
+    assert caplog.messages == []

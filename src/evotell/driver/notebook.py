@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from html import escape
 from itertools import islice
 
+lazy from evotell.spaces.params.columns import is_empty
+
 _MOST_ROWS = 20
 
 
@@ -17,6 +19,11 @@ def as_table(*groups: Mapping[str, object]) -> str:
         bodies.append(f"<tbody>{''.join(rows)}</tbody>")
     # The classes keep MathJax from reading the text between two dollar signs.
     return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(bodies)}</table>'
+
+
+def in_use(point: Mapping[str, object]) -> dict[str, object]:
+    """A point without its empty cells."""
+    return {name: value for name, value in point.items() if not is_empty(value)}
 
 
 def shown(value: object) -> str:

@@ -17,7 +17,7 @@ from evotell.driver.engine import Engine
 from evotell.driver.readings import outputs_of, standing
 from evotell.driver.record import Record
 lazy from evotell.driver.bounds import Side
-lazy from evotell.driver.notebook import as_table, shown
+lazy from evotell.driver.notebook import as_table, in_use, shown
 
 X_co = TypeVar("X_co", covariant=True)
 
@@ -147,7 +147,8 @@ class Result(Generic[X_co]):
         return f"{type(self).__name__}({', '.join(fields)})"
 
     def _repr_html_(self) -> str:
-        point = {name: self._remarked(name, value) for name, value in self._record.point.items()}
+        used = in_use(self._record.point)
+        point = {name: self._remarked(name, value) for name, value in used.items()}
         doubts = {"standard error": self.standard_error, "violation": self.violation}
         counts = {"reason": self.reason, "evaluations": self.evaluations, "failures": self.failures}
         summary = {"f": self.f} | {name: size for name, size in doubts.items() if size} | counts

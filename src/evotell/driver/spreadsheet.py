@@ -17,7 +17,8 @@ MAX_BYTES = 200_000_000
 _HEADER_WITHIN = 100  # lines
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NO_NUMBER = re.compile(r"|-|nan?|n/a|null|none|#\S+", re.IGNORECASE)
-_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False, "": None}
+_WHOLE = re.compile(r"-?\d+")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}((?P=mark)\d{3})*")
 _SIGNS = str.maketrans("−", "-", " \xa0\u202f")
 
@@ -30,6 +31,8 @@ def read_csv(
 ) -> dict[str, list[object]]:
     """The columns of some variables, values and `violation`, each in the type that it should have.
 
+    `variables` has some values of each, as examples.
+
     Raises:
         ValueError: If a column is missing, or a cell cannot be read in just one way.
     """
@@ -39,15 +42,18 @@ def read_csv(
         text = str(from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best() or "")
         delimiter, header, lines = _split(text, values[0])
         kinds = {name: _kind(column) for name, column in variables.items()}
-        kinds |= {f"x.{name}": kind for name, kind in kinds.items()}
-        kinds |= dict.fromkeys([*values, "violation"], "f")
+        kinds = {f"x.{name}": kind for name, kind in kinds.items()} | kinds
+        kinds |= dict.fromkeys([*values, "violation"], float)
         return _columns(lines, _places(header, kinds), kinds, delimiter)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _kind(column: Column) -> str:
-    return column.dtype.kind if isinstance(column, np.ndarray) else "U"
+def _kind(column: Column) -> type:
+    """That of its values: `str` for any mixture, and `object` if it has none to go by."""
+    cells = column.tolist() if isinstance(column, np.ndarray) else column
+    kinds: set[type] = {type(cell) for cell in cells if cell is not None} or {object}
+    return kinds.pop() if kinds in ({bool}, {int}, {float}, {object}) else str
 
 
 def _split(text: str, value: str) -> tuple[str, list[str], Lines]:
@@ -79,17 +85,18 @@ def _places(header: list[str], wanted: Iterable[str]) -> dict[str, int]:
 
 
 def _columns(
-    lines: Lines, places: Mapping[str, int], kinds: Mapping[str, str], delimiter: str
+    lines: Lines, places: Mapping[str, int], kinds: Mapping[str, type], delimiter: str
 ) -> dict[str, list[object]]:
     width = max(places.values()) + 1
     lines = [(number, row + [""] * (width - len(row))) for number, row in lines]
-    numeric = [place for name, place in places.items() if kinds[name] in "if"]
+    numeric = [place for name, place in places.items() if kinds[name] in (int, float)]
     mark = _decimal_mark([(n, row[at]) for n, row in lines for at in numeric], delimiter)
-    readers: dict[str, Callable[[str], object]] = {
-        "f": lambda cell: _number(cell, mark),
-        "i": lambda cell: int(x) if (x := _number(cell, mark)).is_integer() else x,
-        "b": lambda cell: _TRUTHS[cell.casefold()],
-        "U": lambda cell: _text(cell) if cell else None,
+    readers: dict[type, Callable[[str], object]] = {
+        float: lambda cell: _number(cell, mark),
+        int: lambda cell: int(x) if (x := _number(cell, mark)).is_integer() else x,
+        bool: lambda cell: _TRUTHS[cell.casefold()],
+        str: lambda cell: _text(cell) if cell else None,
+        object: lambda cell: int(cell) if _WHOLE.fullmatch(cell) else readers[str](cell),
     }
     table: dict[str, list[object]] = {name: [] for name in places}
     for number, row in lines:
@@ -97,7 +104,7 @@ def _columns(
             try:
                 table[name].append(readers[kinds[name]](row[place]))
             except KeyError, ValueError:
-                wanted = "true or false" if kinds[name] == "b" else "a number"
+                wanted = "true or false" if kinds[name] is bool else "a number"
                 got = f"got {row[place]!r:.80}"
                 raise ValueError(f"line {number}: {name} must be {wanted}, {got}") from None
     return table

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, SymmetricalLogLocator
 
 from evotell.core.arrays import Floats, Mask
@@ -156,6 +156,6 @@ def _plain_ticks(axis: Axis) -> None:
     """A log scale's own labels are maths, which is switched off."""
     locator = axis.get_major_locator()
     if isinstance(locator, LogLocator | SymmetricalLogLocator):
-        locator.set_params(numticks=7)
+        locator.set_params(numticks=5 if isinstance(axis, XAxis) else 7)
     axis.set_major_formatter("{x:g}")
     axis.set_minor_locator(NullLocator())

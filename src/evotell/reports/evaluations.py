@@ -1,4 +1,4 @@
-"""A record, as the sections of a report read it."""
+"""A record, as `sensitivity` and the sections of a report read it."""
 
 from functools import cached_property
 
@@ -7,8 +7,9 @@ import numpy as np
 
 from evotell.core.arrays import Floats, Mask
 from evotell.driver.record import Record
+from evotell.reports.arrangements import Arrangement, arrangements_of
 from evotell.reports.shares import Shares, shares_of
-from evotell.reports.variables import Variable
+from evotell.reports.variables import Variable, variables_of
 
 
 @attrs.frozen(eq=False)
@@ -17,7 +18,15 @@ class Evaluations:
 
     record: Record
     variables: list[Variable]
+    arrangements: list[Arrangement]
     name: str = "value"
+
+    @staticmethod
+    def of(record: Record, name: str = "value") -> Evaluations:
+        """A record, with its parameters read."""
+        arrangements = list(arrangements_of(record.sample))
+        taken = {column for arrangement in arrangements for column in arrangement.columns}
+        return Evaluations(record, variables_of(record.sample, taken), arrangements, name)
 
     def column(self, name: str) -> Floats:
         """One that holds numbers."""
@@ -41,4 +50,4 @@ class Evaluations:
     @cached_property
     def shares(self) -> Shares:
         """Each parameter's share in the value's variation."""
-        return shares_of(self.variables, self.values)
+        return shares_of([*self.variables, *self.arrangements], self.values)

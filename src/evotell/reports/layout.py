@@ -16,7 +16,6 @@ from evotell.reports.blocks import Blocks
 from evotell.reports.evaluations import Evaluations
 from evotell.reports.sections import answer, failures, fit, front, parameters, search
 from evotell.reports.subject import Ending
-from evotell.reports.variables import variables_of
 
 _MOST_OBJECTIVES = 4
 _TEMPLATES = Environment(
@@ -31,7 +30,7 @@ _TEMPLATES.filters |= {"shown": shown, "kind": lambda block: type(block).__name_
 
 def render(ending: Ending, record: Record, title: str) -> str:
     """The page's HTML."""
-    seen = Evaluations(record, variables_of(record.sample))
+    seen = Evaluations.of(record)
     with canvas.styled():
         sections = [(name, list(blocks)) for name, blocks in _sections(ending, seen)]
     return _TEMPLATES.get_template("report.html").render(

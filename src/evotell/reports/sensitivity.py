@@ -3,12 +3,10 @@
 import warnings
 from collections.abc import Mapping
 
-import numpy as np
-
 from evotell.driver.history import COUNTERS
+from evotell.reports.arrangements import folded
 from evotell.reports.subject import Subject, read
-from evotell.reports.variables import variables_of
-lazy from evotell.reports.shares import shares_of
+lazy from evotell.reports.evaluations import Evaluations
 
 
 def sensitivity[X](run: Subject[X], /, of: str = "value") -> Mapping[str, float]:
@@ -16,7 +14,8 @@ def sensitivity[X](run: Subject[X], /, of: str = "value") -> Mapping[str, float]
 
     The shares are total Sobol indices, scaled to a sum of 1, of a model that is fitted to the
     history. Nothing is evaluated. If the history is too thin to tell, a `RuntimeWarning` says why,
-    and the shares are a guess, or NaN if there is nothing to go by.
+    and the shares are a guess, or NaN if there is nothing to go by. An order or a subset beside
+    other parameters has one share, under its field's name.
 
     Args:
         run: A result, a front, or an optimizer.
@@ -24,15 +23,17 @@ def sensitivity[X](run: Subject[X], /, of: str = "value") -> Mapping[str, float]
             objectives.
 
     Raises:
-        ValueError: If there is no such column, or the space is one of orders or of trees.
+        ValueError: If there is no such column, or the space is a lone order, subset or tree.
     """
-    sample = read(run)[1].sample
-    if not sample.spread:
-        raise ValueError("sensitivity is for numbers, choices and bits, not for orders or trees")
+    seen = Evaluations.of(read(run)[1], of)
+    sample = seen.record.sample
+    names = folded(sample.spread, seen.arrangements)
+    if not names or len(names) == len(seen.arrangements) == 1:
+        raise ValueError("sensitivity compares parameters: it is not for one order, subset or tree")
     results = [name for name in sample.table if name not in (*COUNTERS, *sample.spread)]
     if of not in results:
         raise ValueError(f"of must be one of {', '.join(results):.300}, got {of!r:.80}")
-    shares, doubt = shares_of(variables_of(sample), np.asarray(sample.table[of], np.float64))
+    shares, doubt = seen.shares
     if doubt:
         warnings.warn(f"the record is too thin to tell: {doubt}", RuntimeWarning, stacklevel=2)
-    return {name: shares.get(name, 0.0) for name in sample.spread}
+    return {name: shares.get(name, 0.0) for name in names}

@@ -1,5 +1,6 @@
 """A record's parameters as numbers, whatever kind of space they come from."""
 
+from collections.abc import Container, Sequence, Set
 from functools import cached_property
 from types import NoneType
 
@@ -12,6 +13,8 @@ from evotell.driver.record import Sample
 from evotell.reports.sheets import cells_of
 
 _MOST_OF_A_GATE = 50  # values, of a parameter on which the use of others depends
+_MOST_LISTED = 12
+_QUARTERS = np.array([0.25, 0.5, 0.75])
 
 
 @attrs.frozen(eq=False)
@@ -24,12 +27,22 @@ class Variable:
     spread: Floats
     """At points that cover its range evenly."""
     choices: tuple[str, ...] = ()
+    bounds: Sequence[float] = ()
+    """Those that the spread does not reach."""
+    optional: bool = False
+    """Whether NaN is a value of its own, None, on which no other parameter decides."""
+
+    @property
+    def bounded(self) -> bool:
+        """Whether it has both bounds."""
+        return bool(np.isfinite(self.bounds).all())
 
     @cached_property
     def ends(self) -> tuple[float, float]:
         """The least and the greatest value."""
-        values = np.append(self.spread, self.values)
-        return float(np.nanmin(values)), float(np.nanmax(values))
+        values = np.concatenate([self.spread, self.values, self.bounds])
+        values = values[np.isfinite(values)]
+        return float(values.min()), float(values.max())
 
     @cached_property
     def smallest(self) -> float | None:
@@ -37,11 +50,12 @@ class Variable:
         low, high = self.ends
         if self.choices or low < 0:
             return None
-        smallest, middle = self.spread[self.spread > 0].min(), np.nanmedian(self.spread)
-        if not smallest < middle < low + (high - low) / 3:
+        positive = self.spread[self.spread > 0]
+        smallest, quartiles = low or positive.min(), np.quantile(positive, _QUARTERS)
+        if not smallest < quartiles[1] < low + (high - low) / 3:
             return None
-        centred = abs(np.log(middle / smallest) / np.log(high / smallest) - 0.5) < 0.15
-        return float(smallest) if centred else None
+        places = np.log(quartiles / smallest) / np.log(high / smallest)
+        return float(smallest) if (abs(places - _QUARTERS) < 0.15).all() else None
 
     def number(self, value: object) -> float:
         """One of its values, as it would stand in `values`."""
@@ -58,17 +72,19 @@ class Variable:
         return places
 
 
-def variables_of(sample: Sample) -> list[Variable]:
+def variables_of(sample: Sample, skipped: Container[str] = ()) -> list[Variable]:
     """Those that have more than one value, in the space's order."""
-    spread = {name: _cells(column) for name, column in sample.spread.items()}
+    spread = {name: _cells(column) for name, column in sample.spread.items() if name not in skipped}
     gates = [cells for cells in spread.values() if len(set(cells)) <= _MOST_OF_A_GATE]
     found = []
-    for name in spread:
-        seen, even = _cells(sample.table[name]), spread[name]
-        if None in even and not any(_decides(gate, even) for gate in gates if gate is not even):
-            seen, even = [*map(str, seen)], [*map(str, even)]  # None is one of its choices
-        numeric = {*map(type, seen), *map(type, even)} <= {int, float, NoneType}
-        variable = (_number if numeric else _choice)(name, seen, even)
+    for name, even in spread.items():
+        seen = _cells(sample.table[name])
+        optional = None in even and not any(_decides(g, even) for g in gates if g is not even)
+        if _is_scale({*seen, *even} - {None}):
+            variable = _number(name, seen, even, sample.ranges.get(name, ()))
+            variable = attrs.evolve(variable, optional=optional)
+        else:
+            variable = _choice(name, seen, even, optional=optional)
         if len(np.unique(variable.spread[~np.isnan(variable.spread)])) > 1:
             found.append(variable)
     return found
@@ -85,20 +101,30 @@ def _decides(gate: list[object], cells: list[object]) -> bool:
     return len({*zip(gate, (cell is None for cell in cells), strict=True)}) == len(set(gate))
 
 
-def _choice(name: str, seen: list[object], even: list[object]) -> Variable:
-    choices = tuple(sorted({str(cell) for cell in (*even, *seen) if cell is not None}))
-    index = {choice: place for place, choice in enumerate(choices)}
-    places = ([np.nan if c is None else index[str(c)] for c in cells] for cells in (seen, even))
-    values, spread = (np.array(some, np.float64) for some in places)
-    return Variable(name, values, spread, choices)
+def _is_scale(values: Set[object]) -> bool:
+    """Whether they are numbers, other than a few uneven ones such as 8, 64 and 4,096."""
+    if not {*map(type, values)} <= {int, float}:
+        return False
+    steps = np.diff(np.sort(np.array([*values], np.float64)))
+    return len(values) > _MOST_LISTED or np.allclose(steps, steps[:1], atol=0)
 
 
-def _number(name: str, seen: list[object], even: list[object]) -> Variable:
-    variable = Variable(name, np.array(seen, np.float64), np.array(even, np.float64))
-    if np.isnan(spread := variable.spread).all():
+def _choice(name: str, seen: list[object], even: list[object], *, optional: bool) -> Variable:
+    """None is one of its choices if it is optional, and otherwise means that it is not in use."""
+    options = {*even, *seen} if optional else {*even, *seen} - {None}
+    ranked = sorted(options, key=lambda o: (o if isinstance(o, int | float) else np.inf, str(o)))
+    index = {option: place for place, option in enumerate(ranked)}
+    values, spread = (
+        np.array([index.get(c, np.nan) for c in some], float) for some in (seen, even)
+    )
+    return Variable(name, values, spread, tuple(map(str, ranked)))
+
+
+def _number(name: str, seen: list[object], even: list[object], bounds: Sequence[float]) -> Variable:
+    values, spread = np.array(seen, np.float64), np.array(even, np.float64)
+    variable = Variable(name, values, spread, bounds=bounds)
+    if variable.bounded or np.isnan(spread).all():
         return variable
-    low, high = variable.ends
-    if high - low > 1.05 * (np.nanmax(spread) - np.nanmin(spread)):
-        # It has no bounds, and the run went further afield.
-        return attrs.evolve(variable, spread=np.linspace(low, high, len(spread)) + 0 * spread)
-    return variable
+    # Its range is then as far afield as the run went.
+    evenly = np.linspace(*variable.ends, len(spread))
+    return attrs.evolve(variable, spread=np.where(np.isnan(spread), np.nan, evenly))

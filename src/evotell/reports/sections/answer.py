@@ -6,8 +6,9 @@ import numpy as np
 
 from evotell.driver.fitted import Fit
 from evotell.driver.fronts.front import Front
-from evotell.driver.notebook import shown
+from evotell.driver.notebook import in_use, shown
 from evotell.driver.result import NoResult, Result
+from evotell.reports.arrangements import folded
 from evotell.reports.blocks import Blocks, Cell, Code, Flag, Gauge, Table, counted, listed
 from evotell.reports.evaluations import Evaluations
 from evotell.reports.subject import Ending
@@ -38,7 +39,6 @@ _OF_A_FRONT = {
 }
 NO_MARGIN = 1e-6
 _MOST_VALUES = 12
-_NONE = "–"
 
 
 def headline(ending: Ending, *, maximize: bool) -> str:
@@ -67,6 +67,7 @@ def answer(result: Result[object], seen: Evaluations) -> Blocks:
     else:
         if ends := [f"{name} ({side})" for name, side in result.at_bounds.items()]:
             yield Flag(f"At a bound: {listed(ends)}. A wider range might give a better value.")
+        used = in_use(best := folded(best, seen.arrangements))
         errors = result.uncertainty if isinstance(result, Fit) else {}
         rows: list[list[Cell]] = [
             [
@@ -75,9 +76,11 @@ def answer(result: Result[object], seen: Evaluations) -> Blocks:
                 f"± {errors[name]:.2g}" if np.isfinite(errors.get(name, np.nan)) else None,
                 _gauge(variables.get(name), value, pressed=name in result.at_bounds),
             ]
-            for name, value in best.items()
+            for name, value in used.items()
         ]
         yield Table(["Parameter", "Value", "Error", "Range"], rows)
+        if empty := [name for name in best if name not in used]:
+            yield f"Not in use, or None: {listed(empty)}."
     if result.outputs:
         yield Table(["Other output", "Value"], list(result.outputs.items()))
 
@@ -106,27 +109,25 @@ def counts(ending: Ending) -> str:
 
 def point(seen: Evaluations, place: int) -> Code:
     """One of the points that were found, in a line."""
-    values = [(name, column[place]) for name, column in seen.record.found.items()]
+    values = {name: column[place] for name, column in seen.record.found.items()}
     if not seen.record.sample.spread:  # an order, or a formula
-        return Code(shorten(" ".join(str(value) for _, value in values), 300, placeholder=" …"))
-    used = [(name, cell) for name, value in values if (cell := _cell(value)) != _NONE]
+        return Code(shorten(" ".join(map(str, values.values())), 300, placeholder=" …"))
+    used = list(in_use(folded(values, seen.arrangements)).items())
     pairs = [f"{n}={v:.4g}" if isinstance(v, float) else f"{n}={v}" for n, v in used[:_MOST_VALUES]]
     return Code(", ".join(pairs) + ", …" * (len(used) > _MOST_VALUES))
 
 
 def _cell(value: object) -> Cell:
-    if value is None or (isinstance(value, float) and np.isnan(value)):
-        return _NONE
     return value if isinstance(value, float | int) and not isinstance(value, bool) else str(value)
 
 
 def _gauge(variable: Variable | None, value: object, *, pressed: bool) -> Gauge | None:
-    if variable is None or variable.choices or np.isnan(number := variable.number(value)):
+    if variable is None or variable.choices or not variable.bounded:
         return None
     low, high = variable.ends
     if not variable.smallest and abs(low) < 1e-9 * high:  # as at a bound that is left out
         low = 0
-    place = variable.places(np.array([number])).clip(0, 1).item()
+    place = variable.places(np.array([variable.number(value)])).clip(0, 1).item()
     return Gauge(place, f"{low:g}", f"{high:g}", pressed)
 
 

@@ -46,19 +46,23 @@ def failures(ending: Ending, seen: Evaluations) -> Blocks:
         rules.sort(key=lambda rule: -rule.gap)
         variables = [rule.variable for rule in rules]
         yield _verdict(rules[0], failed)
-    yield Gallery([_map(seen, *variables[:2])])
+    # Across or upward, a parameter that is not always in use would hide some of the failures.
+    if shown := [variable for variable in variables if not np.isnan(variable.values[failed]).any()]:
+        yield Gallery([_map(seen, *shown[:2])])
 
 
 def _rules(variable: Variable, failed: Mask) -> Iterator[_Rule]:
     """Each choice, or the thresholds that best set the failures apart."""
     values, name = variable.values, variable.name
     meeting = {f"{name} = {choice}": values == at for at, choice in enumerate(variable.choices)}
-    if not meeting:
-        order = values.argsort()
+    if not meeting and (count := np.count_nonzero(~np.isnan(values))):
+        order = values.argsort()[:count]
         lead = failed[order].cumsum() / failed.sum() - (~failed[order]).cumsum() / (~failed).sum()
         lead[:-1][values[order][1:] == values[order][:-1]] = 0  # equal values cannot be parted
         low, high = (_between(*values[order[at : at + 2]]) for at in (lead.argmax(), lead.argmin()))
         meeting = {f"{name} ≤ {low:.15g}": values <= low, f"{name} > {high:.15g}": values > high}
+    if variable.optional or not meeting:
+        meeting[f"no value for {name}"] = np.isnan(values)
     for text, met in meeting.items():
         yield _Rule(variable, text, met[failed].mean(), met[~failed].mean())
 

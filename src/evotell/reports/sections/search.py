@@ -70,6 +70,8 @@ def runs(result: Result[object], seen: Evaluations) -> Blocks:
     for run in started:
         lanes[run.strategy].append(run)
     rows = [_lane(name, lane, maximize=seen.record.maximize) for name, lane in lanes.items()]
+    if (others := result.evaluations - sum(run.evaluations for run in started)) > 0:
+        rows.append(["Outside these runs", None, others, None])
     yield Table(["Strategy", "Best value", "Evaluations", "Runs"], rows)
     if (seen.violations > 0).any():
         yield "A run's best value may be that of a point that breaks a constraint."
