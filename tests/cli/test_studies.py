@@ -1,5 +1,6 @@
 import sys
 
+import matplotlib as mpl
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -91,10 +92,12 @@ def test_a_mistake_is_named_and_nothing_is_written(study, tmp_path, problem, mes
     assert not (tmp_path / "study-results").exists()
 
 
-def test_the_quick_thesis_writes_every_figure(tmp_path):
+def test_the_quick_thesis_writes_every_figure(tmp_path, monkeypatch):
+    monkeypatch.setattr("evotell.studies.thesis.grid.QUICK_BUDGET", 100)
+    monkeypatch.setitem(mpl.rcParams, "text.parse_math", False)  # slow, in the labels of log axes
     result = CliRunner().invoke(app, ["reproduce", "thesis", "--quick", "--out", str(tmp_path)])
     assert result.exit_code == 0, result.output
-    assert "174 of 174 runs, with 261,000 evaluations" in result.stdout
+    assert "174 of 174 runs, with 17,400 evaluations" in result.stdout
     assert (tmp_path / "report.md").read_text() in result.stdout
     assert {path.stem for path in tmp_path.glob("*.png")} == {
         *(f"figure-4.{number}" for number in range(1, 8)),

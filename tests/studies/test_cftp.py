@@ -7,13 +7,16 @@ from evotell.problems import CFTPFunction
 from evotell.studies import Trials
 from evotell.studies.cftp import findings, reproduce
 from evotell.studies.cftp.independent import UncoupledRuns
+from evotell.studies.cftp.paper import REFERENCE, Row
 from evotell.testing import check_strategy
 
 
 @pytest.fixture(scope="module")
 def quick(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cftp")
-    return folder, reproduce(folder, quick=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delitem(REFERENCE, Row(4, 20, 10))  # its other schedules take a third of the time
+        yield folder, reproduce(folder, runs=2, quick=True)
 
 
 def test_the_quick_form_writes_every_table_and_plot(quick):
@@ -33,8 +36,8 @@ def test_a_row_holds_what_its_runs_give_when_they_are_repeated_by_hand(quick):
         for trial in Trials.load(folder).where(problem="cftp-3", strategy="r=10 n=8 paper")
     ]
     row = report.split("## Table 3")[1].splitlines()[4].split(" | ")
-    assert row[3].startswith(f"{sum(end.time for end in ends) / 4:,.0f} [")
-    assert row[6].startswith(f"{sum(min(end.values) == problem.optimum for end in ends) / 4:.3f} [")
+    assert row[3].startswith(f"{sum(end.time for end in ends) / 2:,.0f} [")
+    assert row[6].startswith(f"{sum(min(end.values) == problem.optimum for end in ends) / 2:.3f} [")
     assert (row[4], row[7]) == ("1,945", "0.771")
 
 
@@ -42,7 +45,7 @@ def test_independent_runs_get_the_mean_evaluations_of_the_coupled(quick):
     trials = Trials.load(quick[0])
     coupled = trials.where(problem="cftp-4", strategy="r=20 n=10 paper")
     budget = round(sum(trial.evaluations for trial in coupled) / len(coupled))
-    assert [t.evaluations for t in trials.where(problem=f"cftp-4 in {budget}")] == [budget] * 8
+    assert [t.evaluations for t in trials.where(problem=f"cftp-4 in {budget}")] == [budget] * 4
 
 
 def test_a_second_call_repeats_only_the_runs_that_are_missing(quick):
@@ -50,7 +53,7 @@ def test_a_second_call_repeats_only_the_runs_that_are_missing(quick):
     lost, *kept = sorted(folder.glob("runs/*/*/*.json"))
     written = [path.stat().st_mtime_ns for path in kept]
     lost.unlink()
-    assert reproduce(folder, quick=True, pictures=False) == report
+    assert reproduce(folder, runs=2, quick=True, pictures=False) == report
     assert [path.stat().st_mtime_ns for path in kept] == written
 
 

@@ -18,13 +18,7 @@ from evotell.reports.improvements import improvements_of
 from evotell.studies.pool import completed
 from evotell.studies.tables import Table
 from evotell.studies.task import Task, definition, solve, start
-from evotell.studies.trials import (
-    StudyError,
-    Trial,
-    Trials,
-    read_trial,
-    trial_path,
-)
+from evotell.studies.trials import StudyError, Trial, Trials, read_trial
 
 # A name is a folder on any system, and is plain text in a spreadsheet, a page and a plot.
 _NAME = re.compile(r"[^\W_]([\w .,=+()-]{0,78}[\w)+-])?")
@@ -41,8 +35,8 @@ class Job[D: Domain]:
     seed: int
 
     def path(self, folder: Path) -> Path:
-        """Where its record is kept."""
-        return trial_path(folder, self.task.name, self.name, self.seed)
+        """Its record, whose presence says that it has finished."""
+        return folder / "runs" / self.task.name / self.name / f"{self.seed}.json"
 
 
 def check_names(what: str, names: Collection[str]) -> None:

@@ -8,12 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
-lazy from matplotlib import pyplot
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.figure import Figure
 
 from evotell.core.arrays import Floats, Vector
-from evotell.core.extras import needs_extra
 from evotell.driver.result import Result
 from evotell.problems import TSP
 from evotell.problems.metrics import degrees
@@ -21,6 +19,7 @@ from evotell.reports.drawing import COLOURS, blank_figure, scale_values, spans
 from evotell.reports.improvements import improvements_of
 from evotell.studies.summaries import curve
 from evotell.studies.trials import Trial, Trials
+lazy from evotell.driver.fronts.plot import new_axes
 
 type AnyRun = Result[object] | Trial
 
@@ -55,7 +54,7 @@ def convergence(
         first = next(iter(groups.values()))[0]
         title, optimum = first.problem, first.optimum if optimum is None else optimum
         lines = [_averaged(label, group, average) for label, group in groups.items()]
-    ax = _axes(ax)
+    ax = ax or new_axes()
     shown: list[Floats] = []
     for index, (label, times, values) in enumerate(lines):
         centre, *band = values if optimum is None else np.abs(values - optimum)
@@ -79,7 +78,7 @@ def population_sizes(run: AnyRun, *, ax: Axes | None = None) -> Axes:
     """A bar for each population that a controller ran, from its start to its end."""
     if not run.runs:
         raise ValueError("the run lists no populations: that takes a controller, such as IPOP")
-    ax = _axes(ax)
+    ax = ax or new_axes()
     spans(ax, [(p.outcome, p.size, p.started, p.ended) for p in run.runs], width=4)
     ax.set_yscale("log", base=2)
     ax.yaxis.set_major_formatter("{x:,.0f}")
@@ -91,7 +90,7 @@ def population_sizes(run: AnyRun, *, ax: Axes | None = None) -> Axes:
 def coalescence(runs: AnyRun | Iterable[AnyRun], *, ax: Axes | None = None) -> Axes:
     """How many replicas of `Coupled` were distinct at each step, with a line for each run."""
     records = _coalescences(runs)
-    ax = _axes(ax)
+    ax = ax or new_axes()
     for _, distinct in records:
         steps, counts = np.reshape(distinct, (-1, 2)).T
         ax.step(steps, counts, where="post", color="C0", alpha=max(0.1, len(records) ** -0.5))
@@ -109,7 +108,7 @@ def coalescence_times(runs: AnyRun | Iterable[AnyRun], *, ax: Axes | None = None
     counts = {f"{2**power:,}": powers[power] for power in span}
     if None in times:
         counts["never"] = times.count(None)
-    ax = _axes(ax)
+    ax = ax or new_axes()
     ax.bar(list(counts), [count / len(times) for count in counts.values()])
     ax.set(xlabel="coalescence time, up to", ylabel="share of runs")
     return ax
@@ -121,7 +120,7 @@ def tour(problem: TSP, order: Vector[np.int64] | Sequence[int], *, ax: Axes | No
         raise ValueError(f"{problem.name} has no coordinates on a plane to draw")
     length, cities = problem(order), np.asarray(order, np.int64)
     points: Floats = problem.coordinates[np.append(cities, cities[0]), :2]
-    ax = _axes(ax)
+    ax = ax or new_axes()
     if problem.metric == "GEO":
         points = degrees(points[:, ::-1])
         ax.set(xlabel="longitude", ylabel="latitude")
@@ -133,13 +132,6 @@ def tour(problem: TSP, order: Vector[np.int64] | Sequence[int], *, ax: Axes | No
 def new_figure(width: float = 6.4, height: float = 4.2) -> Figure:
     """A figure to save, which pyplot does not know of: it opens no window, and needs no closing."""
     return blank_figure(width, height)
-
-
-def _axes(ax: Axes | None) -> Axes:
-    if ax is not None:
-        return ax
-    with needs_extra("plot"):
-        return pyplot.figure(layout="constrained").add_subplot()
 
 
 def _groups(runs: Trial | Iterable[Trial] | Mapping[str, Iterable[Trial]]) -> dict[str, Trials]:

@@ -139,7 +139,6 @@ def _merit(trial: Trial) -> tuple[bool, float]:
 
 
 def _tests(trials: Trials) -> Iterator[Comparison]:
-
     places = {merit: place for place, merit in enumerate(sorted(set(map(_merit, trials))))}
     ranks = {name: [places[_merit(t)] for t in runs] for name, runs in trials.by_strategy().items()}
     pairs = list(combinations(ranks, 2))

@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from evotell.core.space import Column
-from evotell.reports.sheets import as_csv
+from evotell.reports.sheets import as_csv, cells_of
 from evotell.studies.intervals import Interval
 
 
@@ -19,8 +17,7 @@ class Table(NamedTuple):
     @staticmethod
     def of_columns(columns: Mapping[str, Column]) -> Table:
         """The table that has these columns."""
-        lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
-        return Table(list(columns), list(zip(*lists, strict=True)))
+        return Table(list(columns), list(zip(*map(cells_of, columns.values()), strict=True)))
 
     def csv(self) -> str:
         """Numbers in full. Text that a spreadsheet would run gets an apostrophe before it."""

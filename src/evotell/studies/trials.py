@@ -149,11 +149,6 @@ class Trials(Sequence[Trial]):
         return f"<Trials: {len(self)} runs>"
 
 
-def trial_path(folder: Path, problem: str, strategy: str, seed: int) -> Path:
-    """The file whose presence says that a run has finished."""
-    return folder / "runs" / problem / strategy / f"{seed}.json"
-
-
 def read_trial(path: Path) -> Trial:
     """The run that a file records."""
     content = path.read_bytes()

@@ -6,7 +6,6 @@ from statistics import fmean, median, stdev
 
 import numpy as np
 lazy from scipy import stats
-lazy from scipy.stats import fisher_exact, norm
 
 from evotell.studies import plots
 from evotell.studies.cftp.paper import (
@@ -116,7 +115,7 @@ def schedules(results: Results) -> Table:
             found, successes = times(trials), coalesced_at_optima(trials)
             # If the two agree, their runs have the same spread.
             error = stdev(found) * math.sqrt(1 / len(found) + 1 / theirs)
-            same_time = 2 * norm.sf(abs(fmean(found) - time) / error) if error else math.nan
+            same_time = 2 * stats.norm.sf(abs(fmean(found) - time) / error) if error else math.nan
             same_success = fisher(successes, len(trials), round(success * theirs), theirs)
             rows.append(
                 [
@@ -132,7 +131,7 @@ def schedules(results: Results) -> Table:
 def fisher(successes: int, runs: int, other_successes: int, other_runs: int) -> float:
     """The two-sided P value of a difference between two shares."""
     table = [[successes, runs - successes], [other_successes, other_runs - other_successes]]
-    return float(fisher_exact(np.array(table)).pvalue)
+    return float(stats.fisher_exact(np.array(table)).pvalue)
 
 
 def draw(results: Results, folder: Path) -> None:

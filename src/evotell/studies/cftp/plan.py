@@ -53,7 +53,7 @@ class Plan:
             return max(2, self.runs // 4)
         return self.runs
 
-    def run(self, folder: Path | None, workers: int, progress: bool) -> Results:
+    def run(self, folder: Path, workers: int, progress: bool) -> Results:
         """Do the coupled runs, and then independent ones with as many evaluations on average."""
         rows = [row for row in PAPER if not self.quick or row in _QUICK]
         coupled = {
@@ -90,7 +90,7 @@ def _task(experiment: Literal[1, 2, 3, 4], budget: int | None) -> Task[Grid]:
 
 
 def _run(
-    cells: dict[Cell, list[Job[Grid]]], folder: Path | None, workers: int, progress: bool
+    cells: dict[Cell, list[Job[Grid]]], folder: Path, workers: int, progress: bool
 ) -> dict[Cell, Trials]:
     # All cells advance together, so that the bar's estimate of the time left is right.
     turns = [(at / len(jobs), job) for jobs in cells.values() for at, job in enumerate(jobs)]
