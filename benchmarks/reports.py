@@ -21,7 +21,7 @@ CASES = [(1_000_000, 10, True), (1_000_000, 24, False), (20_000, 200, True)]
 def measured(case):
     budget, dim, history = case
     space, weights = et.Box(low=-5, high=5, dim=dim), 0.8 ** np.arange(dim)
-    optimizer = et.Optimizer(space, et.DE(size=2000), seed=1, budget=budget, history=history)
+    optimizer = et.Optimizer(space, et.DE(size=5000), seed=1, budget=budget, history=history)
     while not optimizer.done:
         x = (batch := optimizer.ask()).x
         values = (x**2 - 3 * np.cos(2 * np.pi * x)) @ weights

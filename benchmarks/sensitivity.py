@@ -1,6 +1,6 @@
 """How often `sensitivity` and Optuna's default importances put two parameters in the right order.
 
-    python -m benchmarks.sensitivity [--tuning] [--seeds 2]
+    python -m benchmarks.sensitivity [--tuning] [--seeds 1]
 
 Both read the same record. A pair counts if one's total Sobol index is at least twice the other's,
 and at least 0.01. A tie or a NaN is wrong. The true indices are Jansen's estimates from 2**15
@@ -190,7 +190,7 @@ def judged(truth, result, study):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     groups = defaultdict(list)

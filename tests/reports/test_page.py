@@ -161,3 +161,10 @@ def test_the_best_point_has_true_ranges_and_whole_orders(page):
         ["0", "1"],
     )
     assert "Not in use, or None: solver." in best
+
+
+def test_a_fit_lists_no_uncertainty_for_what_is_not_in_use(page):
+    fit = et.fit(lambda p: [runs.loss(p), p.offset], et.Params(runs.Plan), seed=1, budget=1)
+    listed = page(fit).partition("<h2>Uncertainties")[2]
+    assert (">offset<" in listed, "order.0" in listed) == (True, False)
+    assert ("Adam.rate" in listed) == isinstance(fit.x.solver, runs.Adam) != ("SGD." in listed)

@@ -48,6 +48,16 @@ def test_a_run_in_which_all_failed_has_a_history(tmp_path):
     assert [row["value"] for row in rows] == [""] * 30
 
 
+def test_empty_cells_survive_a_spreadsheet_with_decimal_commas(tmp_path, caplog):
+    result, file = runs.compound(), tmp_path / "run.csv"
+    header, rows = list(result.history), [row.values() for row in written(result, file)]
+    spelt = {"True": "TRUE", "False": "FALSE"}
+    rows = [[spelt.get(cell, cell.replace(".", ",")) for cell in row] for row in rows]
+    file.write_text("\r\n".join(map(";".join, [header, *rows])), "utf-8-sig")
+    again = et.Optimizer(et.Params(runs.Plan), et.GA(), seed=2, known=file).result()
+    assert (again.f, again.x.solver, caplog.messages) == (result.f, result.x.solver, [])
+
+
 class Rare(BaseModel):
     layers: Annotated[list[Annotated[int, Field(ge=-3, le=3)]], Field(max_length=300)]
     label: Literal["1", "02", "3.0"] | None

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from evotell.driver.fitted import Fit
+from evotell.driver.notebook import in_use
 from evotell.driver.uncertainty import Doubt
 from evotell.reports import canvas
+from evotell.reports.arrangements import folded
 from evotell.reports.blocks import Blocks, Cell, Flag, Gallery, Table, counted
 from evotell.reports.evaluations import Evaluations
 
@@ -50,15 +52,16 @@ def uncertainties(fit: Fit[object], seen: Evaluations) -> Blocks:
     """Each standard error, or why there is none."""
     yield "The standard errors hold if the data's errors are independent and of one size."
     rows: list[list[Cell]] = []
-    for (name, error), value, others in zip(
-        fit.uncertainty.items(), seen.record.point.values(), fit.correlation.values(), strict=True
-    ):
+    used, correlation = in_use(folded(seen.record.point, seen.arrangements)), fit.correlation
+    for column, (name, error) in zip(seen.record.point, fit.uncertainty.items(), strict=True):
+        if (value := used.get(column)) is None:
+            continue
         if doubt := fit.doubts.get(name):
             rows.append([name, None, _DOUBTS[doubt]])
         else:
             size = abs(value) if isinstance(value, float) else 0
             relative = f" ({100 * error / size:.2g}%)" if error < size else ""
-            rows.append([name, f"± {error:.2g}{relative}", _partner(name, others)])
+            rows.append([name, f"± {error:.2g}{relative}", _partner(name, correlation[name])])
     yield Table(["Parameter", "Standard error", "Note"], rows)
 
 
