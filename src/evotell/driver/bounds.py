@@ -45,8 +45,7 @@ def sides_of[X](space: Space[Domain, X], row: Rows) -> dict[int, Side]:
 
     def change(move: Floats) -> Floats:
         """Of each column, when a point moves as far as it can. Only numbers have one."""
-        before, after = _numbers(space, cube.snap(np.array([row, row + move])))
-        return np.subtract(after, before)
+        return np.diff(_numbers(space, cube.snap(np.array([row, row + move]))), axis=0).ravel()
 
     found: dict[int, Side] = {}
     for side, inward in _INWARD.items():

@@ -1,5 +1,6 @@
 """Orders and subsets, each of which is one parameter though it takes many columns."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
@@ -69,6 +70,7 @@ def _likeness(column: Column, items: Ints) -> int:
 
 
 def _marked(indices: Ints, count: int, chance: float) -> Floats:
-    marks = np.full((len(indices), count), -chance)
-    np.put_along_axis(marks, indices, 1 - chance, axis=1)
-    return marks / (chance * (1 - chance)) ** 0.5
+    deviation = math.sqrt(chance * (1 - chance))
+    marks: Floats = np.full((len(indices), count), -chance / deviation)
+    np.put_along_axis(marks, indices, (1 - chance) / deviation, axis=1)
+    return marks

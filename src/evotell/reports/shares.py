@@ -1,5 +1,6 @@
 """Each parameter's share in the variation of a recorded value."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -77,7 +78,7 @@ def _far_apart(parameters: Sequence[Variable | Arrangement], rows: Ints) -> Ints
 def _places(parameter: Variable | Arrangement, rows: Ints) -> Floats:
     if isinstance(parameter, Variable):
         return parameter.places(parameter.values[rows])
-    return parameter.features(rows)[0] / (12 * parameter.count) ** 0.5  # a number's variance
+    return parameter.features(rows)[0] / math.sqrt(12 * parameter.count)  # a number's variance
 
 
 def _of_arrangement(arrangement: Arrangement, rows: Ints) -> Basis:
@@ -95,7 +96,7 @@ def _basis(variable: Variable, rows: Ints, degree: int) -> Basis:
     if variable.choices:
         raw, degrees = 1.0 * (values[:, None] == levels[1:]), np.ones(len(levels) - 1, np.int64)
     else:
-        degree = min(degree, len(levels) - 1, 1 + used[:count].sum() // _POINTS_A_DEGREE)
+        degree = min(degree, len(levels) - 1, 1 + int(used[:count].sum()) // _POINTS_A_DEGREE)
         degrees = np.arange(1, degree + 1)
         raw = legvander(2 * variable.places(values) - 1, len(degrees))[:, 1:]
     raw = np.where(used[:, None], raw - raw[:count][used[:count]].mean(axis=0), 0)
