@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from evotell.core.domain import Domain
 from evotell.core.space import Space
+from evotell.core.stream import Stream
 from evotell.driver import checkpoint
 from evotell.driver.recovery import recover
 from evotell.driver.result import Result
@@ -19,6 +20,7 @@ type Best = tuple[object, float, float]
 """A point, its value and its violation."""
 
 _TEXT = (".csv", ".tsv", ".txt")
+_EXAMPLES = 100  # points, which show the type of a column that may be empty
 
 
 def of_result(result: Result[object]) -> tuple[Columns, list[Best]]:
@@ -36,7 +38,8 @@ def of_file[X](
     """The results in a CSV file or a checkpoint. Of another space's, that keeps only a sample."""
     path = Path(name)
     if path.suffix.lower() in _TEXT:
-        return read_csv(path, space.columns(space.domain.nobody().rows), values)
+        examples = space.domain.sample(_EXAMPLES, Stream.from_seed(0))
+        return read_csv(path, space.columns(examples), values)
     try:
         saved, stored, held = recover(path, space)
     except checkpoint.OtherSpaceError as error:

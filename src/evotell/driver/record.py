@@ -11,7 +11,7 @@ from evotell.core.arrays import Ints, Rows
 from evotell.core.domain import Domain
 from evotell.core.space import Column, Space
 from evotell.driver.history import COUNTERS, Block, History
-lazy from evotell.driver.bounds import Side, sides_of
+lazy from evotell.driver.bounds import Side, ranges_of, sides_of
 lazy from evotell.spaces.bits import BitStrings
 lazy from evotell.spaces.cube import Cube
 
@@ -33,6 +33,10 @@ class Sample:
 
     It is empty if a column means nothing by itself, as a place in an order does not.
     """
+    ranges: Mapping[str, tuple[float, float]] = frozendict()
+    """The ends that those points do not reach. They are infinite where there is no bound."""
+    arrangements: tuple[Ints, ...] = ()
+    """The items of each order and subset among the parameters, at those points."""
 
 
 class Record:
@@ -79,7 +83,11 @@ class Record:
         # A Latin hypercube that reaches from bound to bound.
         ladder = np.linspace(0, 1 - 2**-53, min(count, _SPREAD))[:, None].repeat(domain.draws, 1)
         rows = domain.points(np.random.default_rng(0).permuted(ladder, axis=0))
-        return Sample(table, len(whole), self._variables(rows))
+        names = list(spread := self._variables(rows))
+        ranges = {names[place]: ends for place, ends in ranges_of(self._space, rows).items()}
+        blocks = domain.arrangements if isinstance(domain, Cube) else ()
+        items = tuple(block.items(rows[:, block.axes]) for block in blocks)
+        return Sample(table, len(whole), spread, ranges, items)
 
     def __getstate__(self) -> dict[str, object]:
         """A space may not pickle, so all that it would decode goes in its place."""
