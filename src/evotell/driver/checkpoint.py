@@ -1,7 +1,6 @@
 """The checkpoint file: an uncompressed zip of `state.json` and `arrays.bin`."""
 
 import json
-import os
 import zipfile
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.space import Space
+from evotell.driver.replacing import replacing
 from evotell.driver.saved import Saved
 from evotell.driver.upgrades import UPGRADES, Remnant
 from evotell.spaces.cube import Cube
@@ -49,20 +49,10 @@ def write[X](path: Path, saved: Saved, space: Space[Domain, X]) -> None:
     header = {"format": FORMAT, "space": space.fingerprint(), "state": tree}
     if isinstance(space.domain, Cube):  # only its bounds can change
         header["sample"] = _sample(saved, space)
-    path, text = path.resolve(), json.dumps(header, separators=(",", ":"), default=str)
-    partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}.partial")
-    try:
-        with partial.open("xb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                archive.writestr(zipfile.ZipInfo(_TREE), text)
-                archive.writestr(zipfile.ZipInfo(_BLOCK), block)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise type(error)(error.errno, error.strerror, str(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)
+    text = json.dumps(header, separators=(",", ":"), default=str)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_TREE), text)
+        archive.writestr(zipfile.ZipInfo(_BLOCK), block)
 
 
 def _sample[X](saved: Saved, space: Space[Domain, X]) -> dict[str, list[object]]:

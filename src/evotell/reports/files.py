@@ -1,9 +1,10 @@
 """Writing a file so that nothing is lost."""
 
-import os
 import zipfile
 from os import PathLike
 from pathlib import Path
+
+from evotell.driver.replacing import replacing
 
 
 def destination(path: str | PathLike[str], *suffixes: str) -> Path:
@@ -24,12 +25,6 @@ def destination(path: str | PathLike[str], *suffixes: str) -> Path:
 def write_whole(path: Path, text: str) -> None:
     """Replace a file in one step, so that an interruption leaves no part of one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}.partial")
-    try:
+    with replacing(path) as file:
         # A file name in an error's message may hold bytes that are not text.
-        partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
-        partial.replace(path)
-    except OSError as error:
-        raise type(error)(error.errno, error.strerror, str(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)
+        file.write(text.encode(errors="backslashreplace"))
