@@ -126,7 +126,7 @@ def test_bounds_that_cannot_be_searched_are_refused_despite_a_default():
     class Foreign:
         p: Unit = 0.5
 
-    for field in ((list[Plain], []), (Maybe[Tuple], None), (Foreign, Foreign())):
+    for field in ((list[Plain], []), (Maybe[list[Tuple]], None), (Foreign, Foreign())):
         with pytest.raises(TypeError, match="field field cannot be searched"):
             space_of(*field, __config__={"arbitrary_types_allowed": True})
 

@@ -183,10 +183,9 @@ def test_bounds_are_found_however_they_are_written(annotation):
         (Annotated[float, Field(ge=1, le=2), Log], ..., r"Log\(\), not Log"),
         (Annotated[Literal[1, 10], Log()], ..., "not for choices"),
         (str, ..., "str is not a float"),
-        (list[Unit], [0.5], "is not a float"),
-        (tuple[Unit, ...], ..., "is not a float"),
-        (Unit | None, None, "is not a float"),
-        (Solver | None, None, "is not a float"),
+        (list[Unit], [0.5], "needs a length"),
+        (tuple[Unit, ...], ..., "needs a length"),
+        (dict[str, Solver], {}, "is not a float"),
     ],
 )
 def test_a_field_that_cannot_be_searched_is_refused_by_name(annotation, default, cause):

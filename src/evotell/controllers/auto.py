@@ -2,10 +2,7 @@
 
 from typing import cast
 
-import attrs
-
 from evotell.core.domain import Domain
-from evotell.core.ordering import FAILED, Population
 from evotell.core.space import Space
 from evotell.core.strategy import AnySearch, Setup, Strategy
 from evotell.core.stream import Stream
@@ -43,9 +40,6 @@ class Auto(Strategy[Domain]):
     def start(self, domain: Domain, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run. Under declared noise, it is one of plain restarts."""
         plan = _under_noise(domain) if setup.noisy else self._plan(domain)
-        if isinstance(domain, Cube) and domain.extent and not len(setup.known):
-            centre = Population.single(domain.snap(domain.extent.centre), FAILED)
-            setup = attrs.evolve(setup, known=centre)
         return plan.start(domain, setup, stream)
 
     def _plan(self, domain: Domain) -> Strategy[Domain]:

@@ -52,6 +52,7 @@ class Mixture(Block):
 
 
 @state
+@attrs.define(eq=False)
 class Plateau(Block):
     """An axis whose first stretch is all one value."""
 
@@ -131,6 +132,7 @@ class Ranking(Arrangement):
 
 
 @state
+@attrs.define(eq=False)
 class Selected(Arrangement):
     """A subset of a given size. The chosen items are in the upper of two cells."""
 

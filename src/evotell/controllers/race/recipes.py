@@ -1,15 +1,18 @@
 """`Portfolio`, which races strategies side by side, and `Agreement`, whose runs take turns."""
 
+import attrs
 from pydantic import Field
 
 from evotell.controllers.race.lanes import Lane, Role
 from evotell.controllers.race.optima import Optima
 from evotell.controllers.race.search import AgreementSearch
 from evotell.controllers.race.vote import Vote
+from evotell.core.domain import Domain
 from evotell.core.family import Family
-from evotell.core.ordering import FAILED
+from evotell.core.ordering import FAILED, Population
 from evotell.core.strategy import AnySearch, Controller, DomainT, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.spaces.cube import Cube
 
 _EFFORT = 1000  # times the domain's moves
 
@@ -76,7 +79,7 @@ class Portfolio(Racing[DomainT]):
 
     def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        return self._race(Family(domain, setup, stream), self.lanes, in_turn=False)
+        return self._race(_family(domain, setup, stream), self.lanes, in_turn=False)
 
 
 class Agreement(Racing[DomainT], Controller[DomainT]):
@@ -87,4 +90,12 @@ class Agreement(Racing[DomainT], Controller[DomainT]):
 
     def start(self, domain: DomainT, setup: Setup, stream: Stream, /) -> AnySearch:
         """Begin a run."""
-        return self._race(Family(domain, setup, stream), (self.inner,), in_turn=True)
+        return self._race(_family(domain, setup, stream), (self.inner,), in_turn=True)
+
+
+def _family[D: Domain](domain: D, setup: Setup, stream: Stream) -> Family[D]:
+    """With nothing known, the first run starts from the centre of an `Around`."""
+    if isinstance(domain, Cube) and domain.extent and not len(setup.known):
+        centre = Population.single(domain.snap(domain.extent.centre), FAILED)
+        setup = attrs.evolve(setup, known=centre)
+    return Family(domain, setup, stream)
