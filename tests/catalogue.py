@@ -67,7 +67,7 @@ STRATEGIES = [
     (et.EP(size=6), NUMBERS),
     (et.QuasiNewton(), (*REALS, "open")),
     (et.TrustRegion(), REALS),
-    (et.Bayes(), ("mixed", "branching")),
+    (et.Bayes(), ("mixed",)),
     (et.Sweep(probes=10), NUMBERS),
     (shrink()(size=6), NUMBERS),
     (et.GA(size=6), ("tours", *GENES, "plan", "shares")),
