@@ -6,6 +6,7 @@ that front's hypervolume, up to 1.1, that the run has missed. A finite set alway
 """
 
 import json
+import time
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -24,20 +25,22 @@ class SpentError(Exception):
 
 
 class Run:
-    """Evaluates rows of a problem within a budget, and keeps the results."""
+    """Evaluates rows of a problem within a budget, and keeps the results and their time."""
 
     def __init__(self, name, budget):
         self.name, self.problem, self.budget = name, problem(name), budget
         self.values, self.feasible = [], []
+        self.seconds = 0.0
 
     def __call__(self, rows):
-        room = self.budget - len(self.values)
+        room, started = self.budget - len(self.values), time.process_time()
         if room == 0:
             raise SpentError
         found = self.problem.f(np.asarray(rows, float)[:room])
         values, constraints = (np.nan_to_num(a, nan=1e30, posinf=1e30) for a in found)
         self.values.extend(values.copy())
         self.feasible.extend((constraints <= 0).all(axis=1))
+        self.seconds += time.process_time() - started
         if len(rows) > room:
             raise SpentError
         return values, constraints

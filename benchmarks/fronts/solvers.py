@@ -35,14 +35,32 @@ def ours(run, seed, strategy=None):
         opt.tell(batch, values, violation=constraints if p.constraints else None)
 
 
-def pymoo(run, seed, size):
-    """NSGA-II, with the operators that pymoo's manual gives for each kind of space."""
+def nsga2(run, seed, size):
+    """With the operators that pymoo's manual gives for each kind of space."""
     from pymoo.algorithms.moo.nsga2 import NSGA2
+
+    variables, operators = _pymoo_parts(run.problem)
+    _minimize(run, seed, NSGA2(pop_size=size, **operators), variables)
+
+
+def moead(run, seed):
+    """It takes no constraints. With those, or with two objectives, NSGA-II stands in."""
+    from pymoo.algorithms.moo.moead import MOEAD
+    from pymoo.util.ref_dirs import get_reference_directions
+
+    p = run.problem
+    if p.constraints or p.objectives == 2:
+        return nsga2(run, seed, 100)
+    parts = {3: 12, 5: 4, 10: 2}[p.objectives]  # 91, 70 and 55 directions
+    directions = get_reference_directions("uniform", p.objectives, n_partitions=parts)
+    return _minimize(run, seed, MOEAD(directions), _pymoo_parts(p)[0])
+
+
+def _minimize(run, seed, algorithm, variables):
     from pymoo.core.problem import Problem
     from pymoo.optimize import minimize
 
     p = run.problem
-    variables, operators = _pymoo_parts(p)
 
     class Wrapped(Problem):
         def _evaluate(self, rows, out, *_, **__):
@@ -51,7 +69,7 @@ def pymoo(run, seed, size):
             out["F"], out["G"] = run(rows)
 
     wrapped = Wrapped(n_obj=p.objectives, n_ieq_constr=p.constraints, **variables)
-    minimize(wrapped, NSGA2(pop_size=size, **operators), ("n_eval", run.budget), seed=seed)
+    minimize(wrapped, algorithm, ("n_eval", run.budget), seed=seed)
 
 
 def _pymoo_parts(p):
@@ -60,7 +78,10 @@ def _pymoo_parts(p):
     from pymoo.operators.mutation import bitflip, inversion
     from pymoo.operators.sampling import rnd
 
-    box, roles = {"n_var": len(p.low), "xl": p.low, "xu": p.high}, ("sampling", "crossover", "mutation")
+    box, roles = (
+        {"n_var": len(p.low), "xl": p.low, "xu": p.high},
+        ("sampling", "crossover", "mutation"),
+    )
     if p.kinds == "box":
         return box, {}
     if p.kinds == "bits":
@@ -78,7 +99,10 @@ def _pymoo_parts(p):
         for i, (kind, low, high) in enumerate(zip(p.kinds, p.low, p.high, strict=True))
     }
     unique = {"eliminate_duplicates": mixed.MixedVariableDuplicateElimination()}
-    parts = {"sampling": mixed.MixedVariableSampling(), "mating": mixed.MixedVariableMating(**unique)}
+    parts = {
+        "sampling": mixed.MixedVariableSampling(),
+        "mating": mixed.MixedVariableMating(**unique),
+    }
     return {"vars": variables}, parts | unique
 
 
@@ -100,12 +124,16 @@ def tpe(run, seed):
     study.optimize(objective, n_trials=run.budget)
 
 
-DEFAULT, TPE, PYMOO = "The default", "Optuna TPE", "pymoo NSGA-II, 100"
-PEERS = {TPE: tpe, "pymoo NSGA-II, 20": partial(pymoo, size=20), PYMOO: partial(pymoo, size=100)}
+DEFAULT, NSGA2 = "The default", "`NSGA2()`"
+TPE, PYMOO, MOEAD = "Optuna TPE", "pymoo NSGA-II, 100", "pymoo MOEA/D"
 OURS = {
     DEFAULT: ours,
-    "`NSGA2()`": partial(ours, strategy=et.NSGA2()),
-    "`ParameterLess` of it, from 10": partial(
-        ours, strategy=et.ParameterLess(inner=et.NSGA2(), size=10)
-    ),
+    NSGA2: partial(ours, strategy=et.NSGA2()),
+    "`ParameterLess` of it": partial(ours, strategy=et.ParameterLess(inner=et.NSGA2(), size=10)),
+}
+PEERS = {
+    PYMOO: partial(nsga2, size=100),
+    "pymoo NSGA-II, 20": partial(nsga2, size=20),
+    MOEAD: moead,
+    TPE: tpe,
 }
