@@ -6,9 +6,10 @@ import pytest
 import evotell as et
 from evotell import testing
 from evotell.core.stream import Stream
-from evotell.strategies.frontier import atlas
+from evotell.strategies.frontier import atlas, search
 from evotell.strategies.frontier.gain import gains, survivors
 from evotell.strategies.frontier.regression import Regression
+from evotell.strategies.frontier.scaling import working_scale
 from evotell.strategies.frontier.search import Frontier
 from evotell.strategies.nsga2.operators import Polynomial, SimulatedBinary
 from evotell.testing import CONTRACTS, check_strategy, resumes_bit_for_bit
@@ -37,7 +38,9 @@ def test_nested_strategies_resume_bit_for_bit(strategy):
     resumes_bit_for_bit(strategy, SPACES["bits"])
 
 
-def test_the_models_resume_bit_for_bit_while_old_points_are_dropped(monkeypatch):
+def test_the_default_resumes_bit_for_bit_while_it_scouts_and_drops_old_points(monkeypatch):
+    monkeypatch.setattr(search, "_PATIENCE", 10)
+    monkeypatch.setattr(search, "_SLOW", 1)
     monkeypatch.setattr(atlas, "_OTHERS", 15)
     monkeypatch.setattr(atlas, "_FRONT", 10)
     monkeypatch.setattr(testing, "_BUDGET", 90)
@@ -75,6 +78,27 @@ def test_the_default_follows_a_constraint():
     front = pareto(lambda x: et.Constrained(x[:2], [1 - x[0] - x[1]]), budget=80)
     assert len(front) > 20
     assert np.median(front.f.sum(axis=1)) < 1.01
+
+
+def test_scouts_find_a_better_front_far_from_a_local_one(monkeypatch):
+    def f(x):
+        ones = int(x[4:].sum())  # only the known points lie in the narrow basin
+        height = 0 if ones > 12 else 1 if ones == 0 else 30 - ones
+        return height + x[:4].sum(), height - x[:4].sum()
+
+    def height(patience):
+        monkeypatch.setattr(search, "_PATIENCE", patience)
+        known = [(x := np.r_[rest, [0] * 16], f(x)) for rest in np.ndindex(2, 2, 2, 2)]
+        front = pareto(f, et.Bits(20), Frontier(size=6), known=known, budget=160)
+        return front.f.sum(axis=1).min() / 2
+
+    assert (height(10**6), height(5)) == (1, 0)
+
+
+def test_an_easy_objective_does_not_shrink_the_scale_to_its_last_digits():
+    front, breadths = np.array([[1e-12, 3], [2e-12, 2], [3e-12, 1]]), np.array([0.5, 2])
+    assert working_scale(front, front, breadths).span == pytest.approx([0.0125, 1])
+    assert working_scale(front * [1e11, 1], front, breadths).span == pytest.approx([0.1, 1])
 
 
 def test_the_default_takes_ten_objectives():

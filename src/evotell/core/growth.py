@@ -41,7 +41,13 @@ class Growth:
     looked_at: int = 0
     front: Floats | None = None
     violation: float = math.inf
-    stopped: bool = False
+    latest: float = 1.0
+    """The share of the volume that was new at the last look."""
+
+    @property
+    def stopped(self) -> bool:
+        """Whether that was next to nothing."""
+        return self.front is not None and self.latest <= _SLIGHT * (self.front.shape[1] - 1)
 
     def is_due(self, evaluations: int) -> bool:
         """Whether it is time for a look."""
@@ -51,13 +57,12 @@ class Growth:
         """Take in the best results so far. Until one is feasible, a lesser violation is growth."""
         front = best.objectives[best.violations == 0]
         front, violation = front[undominated(front)], float(best.violations.min(initial=math.inf))
-        self.stopped = (
-            self.front is not None and violation >= self.violation and not _grew(self.front, front)
-        )
+        before = self.front if violation >= self.violation else None
+        self.latest = 1.0 if before is None else _new_share(before, front)
         self.looked_at, self.front, self.violation = evaluations, front, violation
 
 
-def _grew(before: Floats, now: Floats) -> bool:
-    scale, objectives = Scale.of_front(np.concatenate([before, now])), now.shape[1]
-    old, new = (volume(scale(f), np.full(objectives, CORNER), _QUICK) for f in (before, now))
-    return bool(new - old > _SLIGHT * (objectives - 1) * new)
+def _new_share(before: Floats, now: Floats) -> float:
+    scale, corner = Scale.of_front(np.concatenate([before, now])), np.full(now.shape[1], CORNER)
+    old, new = (volume(scale(front), corner, _QUICK) for front in (before, now))
+    return 1 - old / new if new else 0.0

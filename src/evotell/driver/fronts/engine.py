@@ -113,7 +113,8 @@ class FrontEngine(Engine[Domain]):
         return Several(self.domain, len(self.objectives.names))
 
     def _plan(self) -> Strategy[Any]:
-        return Frontier() if isinstance(self.strategy, Auto) else self.strategy
+        strategy = self.strategy
+        return Frontier(size=strategy.size) if isinstance(strategy, Auto) else strategy
 
     def _stopped(self) -> Reason | None:
         growth, evaluations = self.growth, self.tally.evaluations

@@ -2,7 +2,6 @@
 
 import math
 
-import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats, Ints, pick
@@ -14,10 +13,12 @@ from evotell.core.several import Several
 from evotell.core.state import state
 from evotell.core.stream import Stream
 from evotell.strategies.frontier.gain import gains, survivors
+from evotell.strategies.frontier.scaling import spreads, working_scale
 
 _FRONT, _OTHERS = 2500, 1000  # points
 _ELITE = 200
 _RECENT = 50  # results, which set the scale of a front that is too small to have one
+_FIRST = 30  # results, which lie all over the space
 _LEAP = 0.2  # the most that one gain counts for, as a share of the front
 _ENDS = 0.15  # the share of the first parents that are best in one objective
 
@@ -37,6 +38,8 @@ class Atlas:
     elite: Ints
     """Far fewer than the front, and chosen by their gains, so that a good gene spreads fast."""
     scale: Scale
+    breadths: Floats
+    """The spreads of the first results."""
     room: int
     told: int = 0
 
@@ -45,7 +48,9 @@ class Atlas:
         """One that knows nothing."""
         nobody, none = domain.nobody(), np.empty(0, np.int64)
         scale, room = Scale.of(nobody.scores.objectives), max(_ELITE, size_cap(domain))
-        return Atlas(nobody, np.empty((0, 0)), none, np.empty(0), none, none, scale, room)
+        return Atlas(
+            nobody, np.empty((0, 0)), none, np.empty(0), none, none, scale, scale.span, room
+        )
 
     def places(self, which: Ints) -> Floats:
         """The objectives of some points, on the scale of the front."""
@@ -108,11 +113,9 @@ class Atlas:
         some = np.append(self.elite, self.front[-_FRONT // 10 :])
         ends = self.front[objectives[self.front].argmin(axis=0)] if len(self.front) else some
         front = objectives[np.intersect1d(np.append(some, ends), self.front)]
-        self.scale = scale = Scale.of_front(front if len(front) else objectives)
-        if len(front) <= objectives.shape[1] or not scale.span.all():
-            recent = objectives[-_RECENT:]
-            spreads = np.abs(np.where(np.isfinite(recent), recent / 2 - scale.low, 0))
-            self.scale = attrs.evolve(scale, span=np.maximum(scale.span, np.median(spreads, 0)))
+        if self.told <= _FIRST or not self.breadths.any():
+            self.breadths = spreads(objectives, Scale.of(objectives).low)
+        self.scale = working_scale(front, objectives[-_RECENT:], self.breadths)
 
     def _forget(self) -> None:
         most, others = min(_FRONT, self.room), min(_OTHERS, self.room)

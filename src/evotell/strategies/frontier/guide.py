@@ -48,7 +48,7 @@ class Guide:
         near = distances.argsort(kind="stable")[::every][:MODELLED]
         radius = _REACH * distances[near[-1]]
         if len(rows) < MODELLED:  # they are all over the space, and the model is still coarse
-            radius = min(radius, _REACH) * 0.2**reach
+            radius = min(radius, _REACH * _remoteness(domain, centre)) * 0.2**reach
         frame = Frame.around(centre, rows[near], unordered)
         forecast = Forecast.of(atlas, near, frame, _CAUTION * caution)
         front = atlas.places(atlas.front)
@@ -93,7 +93,7 @@ class Guide:
         rows = trials(domain, parents, stream, cloud=cloud, mates=mates, radius=radius)
         steps = (rows - self.centre) * (domain.levels == 0)
         excess = 1 - self.radius / np.maximum(np.linalg.norm(steps, axis=1), self.radius + 1e-100)
-        return domain.snap(rows - steps * excess[:, None])
+        return domain.canonical(rows - steps * excess[:, None])
 
 
 def _unseen(rows: Rows, seen: set[bytes]) -> Rows:
@@ -101,6 +101,11 @@ def _unseen(rows: Rows, seen: set[bytes]) -> Rows:
     places = {key: place for place, key in enumerate(map(bytes, rows)) if key not in seen}
     seen.update(places)
     return rows[list(places.values())]
+
+
+def _remoteness(domain: Cube | BitStrings, row: Rows) -> float:
+    extent = domain.extent if isinstance(domain, Cube) else None
+    return float(extent.remoteness(row).max()) if extent else 1.0
 
 
 def _distances(rows: Rows, centre: Rows, unordered: Mask) -> Floats:

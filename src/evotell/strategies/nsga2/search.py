@@ -78,9 +78,10 @@ class NSGA2Search[D: Genes](Evolution[D, bool]):
 
     def breed(self, stream: Stream, /) -> Proposal[bool]:
         """A generation of children, less the copies unless there is nothing else."""
-        children = self.breeder.breed(self.members.rows, None, stream)
-        places = dict(zip(map(bytes, children), range(len(children)), strict=True))
-        for member in map(bytes, self.members.rows):
+        members, canonical = self.members.rows, self.breeder.domain.canonical
+        children = self.breeder.breed(members, None, stream)
+        places = {key: place for place, key in enumerate(map(bytes, canonical(children)))}
+        for member in map(bytes, canonical(members)):
             places.pop(member, None)
         return Proposal(children[np.array(list(places.values()) or [0])], True)
 

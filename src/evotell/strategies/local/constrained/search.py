@@ -68,7 +68,11 @@ class ConstrainedSearch(LocalSearch[None]):
     def ask(self, stream: Stream, /) -> Proposal[None]:
         """The trial, a point beside it along each axis, and at first one that tests the slopes."""
         offsets = self._offsets()
-        moves = [0 * offsets, np.diag(offsets), *([] if self.trials else [_mix(len(offsets)) * offsets])]
+        moves = [
+            0 * offsets,
+            np.diag(offsets),
+            *([] if self.trials else [_mix(len(offsets)) * offsets]),
+        ]
         reals = self.trial + np.vstack(moves)
         rows = np.tile(self.point, (len(reals), 1))
         rows[:, self.reals] = reals
