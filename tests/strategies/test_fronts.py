@@ -140,6 +140,8 @@ def test_the_operators_have_the_published_distributions():
     shifts = Polynomial().draw(10_000, cube, stream)
     assert np.count_nonzero(shifts) == pytest.approx(10_000, 0.05)
     assert np.abs(shifts[shifts != 0]).mean() == pytest.approx(1 / 22, 0.05)
+    mutants = Polynomial().mutate(np.full(shifts.shape, 0.01), shifts, cube)
+    assert 0 < mutants.min() < 0.001
 
 
 @pytest.mark.parametrize("around", [et.IPOP, et.ParameterLess])

@@ -1,6 +1,6 @@
-"""The operators that NSGA-II was published with, in the form that knows no bounds.
+"""The operators that NSGA-II was published with.
 
-A gene that leaves its range lands on the bound. Integers and choices vary as they do in `GA`.
+A gene that crossover takes out of range lands on the bound. Integers and choices vary as in `GA`.
 """
 
 import numpy as np
@@ -44,3 +44,14 @@ class Polynomial(Gaussian):
         lengths = 1 - stream.uniform(int(chosen.sum())) ** (1 / (self.index + 1))  # |δ|
         shifts[chosen] = np.copysign(lengths, shifts[chosen])
         return shifts
+
+    def mutate(self, rows: Rows, draws: Rows, domain: Cube, /) -> Rows:
+        """The changed rows. A real's step shrinks to fit the room that is left before its bound."""
+        bounded = domain.levels == 0
+        if domain.extent:
+            bounded &= ~domain.extent.open
+        chosen, power, shifts = (draws != 0) & bounded, self.index + 1, draws.copy()
+        steps, places = draws[chosen], rows[chosen].clip(0, 1)
+        u, behind = (1 - np.abs(steps)) ** power, np.where(steps > 0, places, 1 - places)
+        shifts[chosen] = np.copysign(1 - (u + (1 - u) * behind**power) ** (1 / power), steps)
+        return super().mutate(rows, shifts, domain)
