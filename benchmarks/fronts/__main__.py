@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.fronts.problems import HELD_OUT, MAIN, OTHER_SPACES
 from benchmarks.fronts.runs import MARKS, Run
-from benchmarks.fronts.solvers import DEFAULT, MOEAD, NSGA2, OURS, PEERS, PYMOO, TPE
+from benchmarks.fronts.solvers import DEFAULT, NSGA2, OURS, PEERS, PYMOO, SMALL, TPE
 from benchmarks.pages import cached, command, table
 
 SEEDS = range(3)
@@ -19,7 +19,7 @@ HEADS = [f"{mark:,}" for mark in MARKS]
 TIMED = {
     NSGA2: (5_000, 100_000),
     PYMOO: (5_000,),
-    DEFAULT: (200, 5_000, 20_000),
+    DEFAULT: (200, 5_000, 15_000),
     TPE: (200,),
 }
 
@@ -69,9 +69,8 @@ def numbers(arguments):
 def spaces(arguments):
     rows = []
     for name in OTHER_SPACES:
-        found = {s: medians(arguments, s, [name])[0] for s in SOLVERS if s not in (TPE, MOEAD)}
-        best = np.min([gaps for solver, gaps in found.items() if solver in PEERS], axis=0)
-        rows.append([f"`{name}`", *cells(found[DEFAULT]), *cells(best)])
+        ours, *theirs = (medians(arguments, s, [name])[0] for s in (DEFAULT, PYMOO, SMALL))
+        rows.append([f"`{name}`", *cells(ours), *cells(np.min(theirs, axis=0))])
     return table(["Problem", *map(", ".join, product(("Default", "pymoo"), HEADS))], rows)
 
 

@@ -125,7 +125,7 @@ def tpe(run, seed):
 
 
 DEFAULT, NSGA2 = "The default", "`NSGA2()`"
-TPE, PYMOO, MOEAD = "Optuna TPE", "pymoo NSGA-II, 100", "pymoo MOEA/D"
+PYMOO, SMALL, TPE = "pymoo NSGA-II, 100", "pymoo NSGA-II, 20", "Optuna TPE"
 OURS = {
     DEFAULT: ours,
     NSGA2: partial(ours, strategy=et.NSGA2()),
@@ -133,7 +133,7 @@ OURS = {
 }
 PEERS = {
     PYMOO: partial(nsga2, size=100),
-    "pymoo NSGA-II, 20": partial(nsga2, size=20),
-    MOEAD: moead,
+    SMALL: partial(nsga2, size=20),
+    "pymoo MOEA/D": moead,
     TPE: tpe,
 }
