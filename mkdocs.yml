@@ -48,7 +48,7 @@ nav:
       - calibration.md
       - trees.md
   - Design under constraints: constraints.md
-  # - Trade off: fronts.md
+  - Trade off: fronts.md
   - Tune:
       - tuning.md
       - noise.md
@@ -75,7 +75,7 @@ nav:
       - results/continuous.md
       - results/constrained.md
       - results/fits.md
-      # - results/fronts.md
+      - results/fronts.md
       - results/mixed.md
       # - results/spaces.md
       - results/discrete.md
