@@ -77,7 +77,7 @@ nav:
       - results/fits.md
       - results/fronts.md
       - results/mixed.md
-      # - results/spaces.md
+      - results/spaces.md
       - results/discrete.md
       - results/formulas.md
       - results/noise.md

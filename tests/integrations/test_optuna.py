@@ -228,7 +228,7 @@ def test_a_range_that_has_grown_offers_all_of_its_values(first):
 
 
 def test_what_it_cannot_do_is_refused():
-    with pytest.raises(TypeError, match="CMAES.*objective"):
+    with pytest.raises(TypeError, match=r"CMAES.*objective"):
         optimized(lambda trial: (0, 0), 1, et.CMAES(), PLANE, directions=["minimize", "minimize"])
     with pytest.raises(TypeError, match="strategy must be"):
         EvotellSampler("CMAES", seed=0)

@@ -28,7 +28,8 @@ def for_numbers(domain: Cube, runs: int | None) -> Strategy[Cube]:
     """A race of CMA-ES and differential evolution, opened and scouted by local searches."""
     paced = PacedDE(self_stop=True)
     if domain.width > _LOCAL:
-        return Portfolio(lanes=(CMAES(), paced), runs=runs)
+        # As a main lane, it would take most of any usual budget, and lose on all that is smooth.
+        return Portfolio(lanes=(CMAES(),), scouts=(paced,), runs=runs)
 
     def screened(cma: CMAES) -> Strategy[Cube]:
         return Surrogate(inner=cma) if domain.width <= _SURROGATE else cma

@@ -21,7 +21,7 @@ from evotell.driver.fronts.archive import Archive, Entries
 from evotell.driver.fronts.history import FrontHistory
 from evotell.driver.ledger import Round
 from evotell.driver.objectives import Objectives
-from evotell.driver.readings import Reading, Readings
+from evotell.driver.readings import Layout, Reading, Readings
 from evotell.strategies.frontier.search import Frontier
 
 
@@ -66,7 +66,8 @@ class FrontEngine(Engine[Domain]):
         if not isinstance(scored.scores, Tradeoffs):
             scored = Population(scored.rows, self._tradeoffs(scored.scores, [readings]))
         if readings:
-            self.layout, readings = self.layout.admit(readings)
+            layout, readings = self.layout.admit(readings)
+            self.layout: Layout = layout
         self._keep(scored, np.full(len(scored), -1), readings)
         super().learn(scored)
 

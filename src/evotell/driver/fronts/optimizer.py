@@ -124,7 +124,17 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
     def tell(
         self,
         told: Iterable[Handle[X]],
-        values: Iterable[FrontValue] | Mapping[str, Numbers],
+        values: Mapping[str, Numbers],
+        /,
+        *,
+        violation: Violations | None = None,
+        outputs: Outputs | None = None,
+    ) -> None: ...
+    @overload
+    def tell(
+        self,
+        told: Iterable[Handle[X]],
+        values: Iterable[FrontValue],
         /,
         *,
         violation: Violations | None = None,
