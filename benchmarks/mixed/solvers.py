@@ -23,7 +23,7 @@ optuna.logging.set_verbosity(optuna.logging.ERROR)
 def space_of(problem):
     reals = [Annotated[float, Field(ge=low, le=high)] for low, high in problem.reals]
     integers = [Annotated[int, Field(ge=low, le=high)] for low, high in problem.integers]
-    choices = [Literal[tuple(range(count))] for count in problem.choices]
+    choices = [Literal[*map(str, range(count))] for count in problem.choices]  # with no order
     fields = {f"v{i}": field for i, field in enumerate(reals + integers + choices)}
     return et.Params(create_model("Point", **fields))
 
@@ -32,7 +32,7 @@ def split(problem, point):
     """A point's reals, integers and choices."""
     values, reals = list(vars(point).values()), len(problem.reals)
     integers = reals + len(problem.integers)
-    return values[:reals], values[reals:integers], values[integers:]
+    return values[:reals], values[reals:integers], list(map(int, values[integers:]))
 
 
 def result(problem, strategy, budget, seed, workers=WORKERS):

@@ -83,12 +83,12 @@ def test_integers_that_matter_little_do_not_freeze(seed):
 
 @pytest.mark.parametrize("best", range(8))
 def test_a_choice_has_no_order(best):
-    space = mixed(kind=Literal[tuple(range(8))])
+    space = mixed(kind=Literal[*"01234567"])
 
     def f(p):  # on a line, the best would hide between the worst
-        return p.x**2 + p.y**2 + (0 if p.kind == best else 9 - abs(p.kind - best))
+        return p.x**2 + p.y**2 + (0 if int(p.kind) == best else 9 - abs(int(p.kind) - best))
 
-    assert et.minimize(f, space, et.CMAES(), seed=best).x.kind == best
+    assert et.minimize(f, space, et.CMAES(), seed=best).x.kind == str(best)
 
 
 def test_integers_at_their_bounds_do_not_inflate_the_steps():
