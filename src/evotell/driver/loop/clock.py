@@ -16,6 +16,8 @@ class Clock:
 
     limit: float = math.inf
     began: float = attrs.field(factory=time.monotonic)
+    reserve: float = 0.0
+    """The seconds that ending the call will take."""
     _timed: int = 0
     _spent: float = 0.0
     _lapped: float = 0.0
@@ -37,7 +39,9 @@ class Clock:
     @property
     def closing(self) -> bool:
         """Whether an evaluation of the usual length would end too late."""
-        return self._timed > 0 and self.seconds + self._spent / self._timed > self.limit
+        if not self._timed:
+            return False
+        return self.seconds + self._spent / self._timed + self.reserve > self.limit
 
     def observe(self, seconds: float) -> None:
         """Count the time of an evaluation."""

@@ -177,6 +177,8 @@ class Session[X]:
         if not self.first_failures.failures:
             with self.shield:
                 self.results.save_if_due()
+            # The last writing is of a larger state, and the result has yet to be made.
+            self.clock.reserve = max(self.clock.reserve, 2 * (self.clock.seconds - now))
         if self._progress and not self._bar and now > _QUIET:
             self._bar = Bar(self._engine.budget, self.optimizer.evaluations)
         if self._bar:
