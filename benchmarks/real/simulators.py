@@ -43,7 +43,8 @@ def wind_farm(x):
     """The share of power that twelve turbines lose in each other's wakes."""
     offsets = (x.view(complex) - x.view(complex)[:, None]) / _WINDS
     width = 1 + 0.1 * abs(offsets.real)
-    wakes = (offsets.real > 0) * (0.6 / width**2) ** 2 * np.exp(-((offsets.imag / width) ** 2))
+    behind = (offsets.real >= 0) & ~np.eye(len(x) // 2, dtype=bool)  # also on the very same spot
+    wakes = behind * (0.6 / width**2) ** 2 * np.exp(-((offsets.imag / width) ** 2))
     return 1 - _OFTEN @ ((1 - np.sqrt(wakes.sum(axis=1)).clip(max=1)) ** 3).mean(axis=1)
 
 
