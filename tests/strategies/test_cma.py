@@ -94,3 +94,10 @@ def test_a_choice_has_no_order(best):
 def test_integers_at_their_bounds_do_not_inflate_the_steps():
     space = et.Lattice(low=0, high=15, dim=10)
     assert et.minimize(np.sum, space, et.CMAES(), seed=1, budget=1500, target=0).reason == "target"
+
+
+def test_in_many_variables_the_step_size_keeps_up():
+    optimum = np.random.default_rng(1).uniform(-4, 4, 600)
+    space, f = et.Box(low=-5, high=5, dim=600), lambda x: ((x - optimum) ** 2).sum(axis=1)
+    # With the tutorial's damping it is above 200.
+    assert et.minimize(f, space, et.CMAES(), seed=1, budget=10_000, vectorized=True).f < 50

@@ -7,6 +7,10 @@ import numpy as np
 from evotell.core.arrays import Floats
 from evotell.core.state import state
 
+# In many variables the path's length has little noise, and the usual damping leaves the steps too
+# long for hundreds of generations. Much less of it makes them swing.
+_MANY, _BRISK = 500, 3
+
 
 @state
 class Rates:
@@ -47,12 +51,13 @@ class Rates:
         )
         step_path = (mass + 2) / (n + mass + 3)  # (55), with the 3 that pycma has for its 5
         good, bad = good / good.sum(), repulsion * bad / -bad.sum()  # (53)
+        damping = 1 + 2 * max(0, math.sqrt((mass - 1) / (n + 1)) - 1) + step_path  # (55)
         return Rates(
             weights=good,
             parents=parents,
             mass=mass,
             step_path=step_path,
-            damping=1 + 2 * max(0, math.sqrt((mass - 1) / (n + 1)) - 1) + step_path,  # (55)
+            damping=damping / (_BRISK if n > _MANY else 1),
             shape_path=(4 + mass / n) / (n + 4 + 2 * mass / n),  # (56)
             rank_one=rank_one,
             step_gains=math.sqrt(step_path * (2 - step_path) * mass) * good,
