@@ -164,3 +164,11 @@ def test_the_state_of_a_fit_with_100_000_residuals_does_not_grow():
 def test_a_bad_loss_is_refused(setting, cause):
     with pytest.raises(ValueError, match=cause):
         et.fit(residuals, BOX, seed=1, **setting)
+
+
+def test_an_optimum_thousands_of_scales_from_the_centre_is_soon_found():
+    def residuals(x):
+        return x[0] * np.exp(-x[1] * T / T.max()) - 3000 * np.exp(-2 * T / T.max())
+
+    fit = et.fit(residuals, et.Around([1, 1], scale=1), seed=1, budget=200, target=1e-4)
+    assert fit.reason == "target"

@@ -25,16 +25,20 @@ class Window:
     """A box on a cube with open axes, which a search takes for the whole unit cube."""
 
     extent: Extent
-    size: float
     starts: Floats
     lengths: Floats
 
     @staticmethod
-    def around(extent: Extent, row: Rows, size: float) -> Window:
+    def around(extent: Extent, row: Rows, sizes: Floats | float) -> Window:
         """One with a point as near its middle as the bounds allow."""
-        lengths = np.minimum(size, extent.lengths)
+        lengths = np.minimum(sizes, extent.lengths)
         starts = (row - lengths / 2).clip(extent.low, extent.high - lengths)
-        return Window(extent, size, starts, lengths)
+        return Window(extent, starts, lengths)
+
+    def following(self, row: Rows) -> Window:
+        """One around a point, wider as far as that has moved. Other axes may bear no wide steps."""
+        moved = np.abs(2 * self.inner(row) - 1)
+        return Window.around(self.extent, row, self.lengths * np.maximum(_GROWTH * moved, 1))
 
     def outer(self, rows: Rows) -> Rows:
         """The points that the search's rows stand for."""
@@ -108,9 +112,7 @@ class Roaming(Wrapper[Proposal[Ticket]]):
         self.setup = attrs.evolve(self.setup, known=known)
         if len(known) and self.window.hems_in(known.rows[0]):
             setup, self.moves = attrs.evolve(self.setup, shape=self.shape()), self.moves + 1
-            self.window = Window.around(
-                self.window.extent, known.rows[0], _GROWTH * self.window.size
-            )
+            self.window = self.window.following(known.rows[0])
             self.inner: Child = Child.start(
                 self.recipe,
                 self.domain,
