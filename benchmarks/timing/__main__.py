@@ -11,7 +11,7 @@ from benchmarks.pages import publish
 from benchmarks.timing.groups import GROUPS
 from benchmarks.timing.meter import fastest
 
-HEADER = "| Case | evotell | Fastest peer | Its time | Ratio | Goal |\n|---|--:|---|--:|--:|---|"
+HEADER = "| Case | evotell | Fastest peer | Its time | Ratio |\n|---|--:|---|--:|--:|"
 
 
 def duration(seconds):
@@ -21,13 +21,13 @@ def duration(seconds):
 
 def row(comparison):
     mine, *theirs = fastest([comparison.ours, *comparison.peers.values()])
-    cells = [comparison.label, duration(mine), "", "", "", ""]
+    cells = [comparison.label, duration(mine), "", "", ""]
     if theirs:
         least, name = min(zip(theirs, comparison.peers, strict=True))
-        ratio, goal = mine / least, comparison.goal
-        cells[2:5] = name, duration(least), f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
-        if goal:
-            cells[5] = f"{goal} met" if ratio <= goal else f"{goal} **missed**"
+        ratio = mine / least
+        shown = f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
+        missed = comparison.goal and ratio > comparison.goal
+        cells[2:] = name, duration(least), f"**{shown}**" if missed else shown
     return f"| {' | '.join(cells)} |"
 
 
