@@ -1,6 +1,7 @@
 """A downstream program, as mypy and pyright see it in their strict modes."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -169,7 +170,8 @@ def check(tmp_path):
 
 
 def test_mypy_flags_each_misuse_and_nothing_else(check):
-    printed = check("mypy", "--strict", "--follow-imports=silent", "program.py")
+    uncached = f"--cache-dir={os.devnull}"
+    printed = check("mypy", "--strict", "--follow-imports=silent", uncached, "program.py")
     assert set(map(int, re.findall(r"program.py:(\d+): error", printed))) == WRONG, printed
 
 

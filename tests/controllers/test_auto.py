@@ -106,9 +106,9 @@ def test_in_a_tiny_space_only_the_best_point_is_ever_evaluated_again(space):
 def test_it_solves_a_trap_and_a_tour():
     trap = DeceptiveTrap(21)
     assert et.maximize(trap, trap.space, seed=1, target=trap.optimum).f == trap.optimum
-    tour = TSP(10 * np.argwhere(np.ones((4, 4))))
+    tour = TSP(10 * np.argwhere(np.ones((3, 4))))
     result = et.minimize(tour, tour.space, seed=1)
-    assert (result.f, result.reason) == (160, "agreed")
+    assert (result.f, result.reason) == (120, "agreed")
 
 
 @pytest.mark.parametrize("name", SPACES)

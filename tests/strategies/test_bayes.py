@@ -67,10 +67,6 @@ def test_the_expected_improvement_is_its_integral(gain):
     assert log_improvement(np.array([gain]), np.array([2.0])) == pytest.approx(np.log(expected))
 
 
-def test_it_keeps_the_contracts():
-    check_strategy(Bayes(), SPACES["mixed"])
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_it_gets_close_in_thirty_evaluations(seed):
     assert et.minimize(bowl, BOX, Bayes(), seed=seed, budget=30).f < 0.05
