@@ -190,31 +190,6 @@ class Engine[D: Domain]:
         """What the strategy says of its work."""
         return self.past.followed_by(self.root.search.report()) if self.root else self.past
 
-    def reason(self, report: Report) -> Reason:
-        """Why the run has ended, in the light of everything told, late results included."""
-        tally = self.tally
-        if not self.ended:
-            return Reason.UNFINISHED
-        if self.ended is Reason.TARGET or self._on_target():
-            return Reason.TARGET
-        if tally.best == FAILED:
-            return Reason.ALL_FAILED
-        if tally.best.violation > 0:
-            return Reason.INFEASIBLE
-        if not tally.varied and tally.evaluations - tally.failures > 1:
-            return Reason.FLAT
-        if self.ended is not Reason.BUDGET and self._astray():
-            return Reason.UNDECIDED
-        refuted = report.agreement and not self.noisy and tally.best < report.agreement.bound
-        # The optimum may lie where a bug kept the function from giving a value.
-        doubtful = refuted or tally.mistake() is not None
-        if self.ended is Reason.FLAT or (self.ended is Reason.AGREED and doubtful):
-            return Reason.UNDECIDED
-        return self.ended
-
-    def _astray(self) -> bool:
-        return self.tally.best_row is not None and self.domain.astray(self.tally.best_row)
-
     def _room(self, most: int | None) -> int:
         room = 2**62 if most is None else most
         if self.budget is None:
@@ -327,7 +302,7 @@ class Engine[D: Domain]:
 
     def _verdict(self) -> Reason | None:
         tally = self.tally
-        if self.target and self._on_target():
+        if self.target and self.on_target():
             return Reason.TARGET
         if tally.best.violation and self._seeking():
             return Reason.BUDGET if tally.evaluations == self.budget else None
@@ -341,7 +316,8 @@ class Engine[D: Domain]:
             return Reason.FLAT
         return Reason.BUDGET if tally.evaluations == self.budget else None
 
-    def _on_target(self) -> bool:
+    def on_target(self) -> bool:
+        """Whether the best result meets the target. Under noise, its estimate must too."""
         if self.target is None or self.tally.best > self.target:
             return False
         if not self.noisy:

@@ -13,6 +13,7 @@ from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.report import AgreementRecord, CoalescenceRecord, RunRecord
 from evotell.core.space import Column, Space
+from evotell.driver.ending import reason_of
 from evotell.driver.engine import Engine
 from evotell.driver.readings import outputs_of, standing
 from evotell.driver.record import Record
@@ -173,7 +174,7 @@ def no_result[D: Domain](engine: Engine[D], reason: Reason, record: Record) -> N
 def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: float) -> Result[X]:
     """Translate an engine's state."""
     tally, report = engine.tally, engine.report()
-    reason = engine.reason(report)
+    reason = reason_of(engine, report)
     if tally.best_row is None:
         raise no_result(engine, reason, Record(engine.history, space, sign))
     estimate = report.estimate

@@ -90,3 +90,13 @@ def test_a_checkpoint_answers_only_for_its_own_problem(tmp_path):
         pareto(**options | {"known": [([1, 1, 1], [3, 0])]})
     assert same(first, pareto(**options))
     assert pareto(**options | {"known": [([2, 2, 2], [-1, -2])]}).f.tolist() == [[-1, -2]]
+
+
+def test_a_checkpoint_hands_on_each_of_its_points_once(tmp_path, caplog):
+    options = {"objectives": 2, "seed": 1, "budget": 20}
+    wide, narrow = (et.Box(low=0, high=high, dim=1) for high in (1, 0.5))
+    first = et.pareto(
+        lambda x: (x[0], -x[0]), wide, et.NSGA2(), checkpoint=tmp_path / "run", **options
+    )
+    et.ParetoOptimizer(narrow, known=tmp_path / "run", **options)
+    assert f"{(first.history['x0'] > 0.5).sum()} of the 20 known points" in caplog.text

@@ -74,7 +74,10 @@ class FrontEngine(Engine[Domain]):
     def results(self) -> Population:
         """The points that it still holds, the front first."""
         front, history = self.archive.front().told.fittest(), self.history
-        return Population.join(front, self.known, history.results(history.whole()))
+        others = Population.join(self.known, history.results(history.whole()))
+        listed = {row.tobytes() for row in front.rows}
+        unlisted = np.array([row.tobytes() not in listed for row in others.rows], np.bool_)
+        return Population.join(front, others[unlisted])
 
     def borrowed(self) -> Population:
         """The points of its front that came from elsewhere."""

@@ -8,6 +8,7 @@ import numpy as np
 from evotell.core.arrays import Vector
 from evotell.core.domain import Domain
 from evotell.core.space import Space
+from evotell.driver.ending import reason_of
 from evotell.driver.fronts.engine import FrontEngine
 from evotell.driver.fronts.front import Front
 from evotell.driver.history import with_variables
@@ -18,7 +19,7 @@ from evotell.driver.result import no_result
 
 def front_of[X](engine: FrontEngine, space: Space[Domain, X]) -> Front[X]:
     """Translate an engine's state."""
-    tally, objectives, reason = engine.tally, engine.objectives, engine.reason(engine.report())
+    tally, objectives, reason = engine.tally, engine.objectives, reason_of(engine, engine.report())
     if tally.best_row is None:
         raise no_result(engine, reason, Record(engine.history, space, 1))
     entries = engine.archive.front()
