@@ -1,11 +1,12 @@
-"""Fixed values as text that is the same in every process."""
+"""Values of any type as text that is the same in every process, so that they can be compared."""
 
 import dataclasses
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, time, timedelta
 from hashlib import sha256
-from numbers import Number
+from numbers import Number, Real
 from pathlib import PurePath
 from uuid import UUID
 
@@ -32,6 +33,17 @@ def describe(value: object, depth: int = 0) -> str:
 def digest(data: bytes) -> str:
     """A short stand-in for some data."""
     return sha256(data).hexdigest()[:16]
+
+
+def same(first: object, second: object, slack: float = 0.0) -> bool:
+    """Whether two values are equal, but for rounding."""
+    if first is second:
+        return True
+    if isinstance(first, float) and isinstance(second, Real) and not math.isnan(first):
+        return math.isclose(first, second, rel_tol=1e-9, abs_tol=slack)
+    if type(first) is type(second) is tuple and len(first) == len(second) > 0:
+        return all(same(a, b, slack) for a, b in zip(first, second, strict=True))
+    return describe(first) == describe(second)
 
 
 def is_simple(value: object) -> bool:
