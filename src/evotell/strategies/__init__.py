@@ -1,1 +1,1 @@
-"""Search algorithms, one to a file."""
+"""Search algorithms, a file or a folder for each."""

@@ -19,9 +19,9 @@ from evotell.core.stream import Stream
 from evotell.operators.cells import into_cells
 from evotell.operators.draws import Stock, others
 from evotell.spaces.cube import Cube
-from evotell.strategies.evolution import Evolution, Founders
-from evotell.strategies.success_history import SuccessHistory
-from evotell.strategies.watch import Watch
+from evotell.strategies.shared.evolution import Evolution, Founders
+from evotell.strategies.shared.success_history import SuccessHistory
+from evotell.strategies.shared.watch import Watch
 
 type Variant = Literal[
     "current-to-pbest/1", "current-to-best/1", "rand/1", "rand/2", "best/1", "best/2"

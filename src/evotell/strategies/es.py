@@ -12,9 +12,9 @@ from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Setup, Size, Strategy
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
-from evotell.strategies.evolution import Founders
-from evotell.strategies.self_adaptive import SelfAdaptive
-from evotell.strategies.watch import Watch
+from evotell.strategies.shared.evolution import Founders
+from evotell.strategies.shared.self_adaptive import SelfAdaptive
+from evotell.strategies.shared.watch import Watch
 
 
 class ES(Strategy[Cube]):

@@ -11,8 +11,8 @@ from evotell.core.strategy import AnySearch, Proposal, Setup
 from evotell.core.stream import Stream
 from evotell.operators.breeder import Breeder
 from evotell.operators.defaults import Genes, by_domain
-from evotell.strategies.evolution import Evolution, Founders
-from evotell.strategies.genetic import GenesT, Genetic
+from evotell.strategies.shared.evolution import Evolution, Founders
+from evotell.strategies.shared.genetic import GenesT, Genetic
 
 
 class SteadyStateDE(Genetic[GenesT]):

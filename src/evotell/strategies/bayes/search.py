@@ -18,7 +18,7 @@ from evotell.strategies.bayes import branches
 from evotell.strategies.bayes.merit import Belief
 from evotell.strategies.bayes.process import Kernel
 from evotell.strategies.bayes.region import Region
-from evotell.strategies.roaming import Roaming
+from evotell.strategies.shared.roaming import Roaming
 
 _MAX_VARIABLES = 100
 _FIRST, _NARROWEST, _WIDEST = 0.3, 0.01, 0.5  # radii, as shares of the ranges

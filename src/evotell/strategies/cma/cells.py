@@ -16,7 +16,7 @@ from evotell.spaces.cube import Cube
 from evotell.spaces.extent import Extent
 from evotell.strategies.cma.bounds import fold, unfold
 from evotell.strategies.cma.distribution import Distribution
-from evotell.strategies.settling import NARROW
+from evotell.strategies.shared.settling import NARROW
 
 _UNCHANGED = 0.8  # the share of a settled search's samples that keep all of their cells
 _CENTRING = 0.7

@@ -22,7 +22,7 @@ from evotell.strategies.cma.cells import Cells
 from evotell.strategies.cma.covariance import Diagonal, Full
 from evotell.strategies.cma.distribution import Distribution
 from evotell.strategies.cma.rates import Rates
-from evotell.strategies.settling import Settling
+from evotell.strategies.shared.settling import Settling
 
 _DIAGONAL_ABOVE = 500
 _MAX_FULL = 10_000

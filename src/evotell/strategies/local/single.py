@@ -14,7 +14,7 @@ from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Proposal, Scored, Search, Setup, Strategy
 from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
-from evotell.strategies.roaming import Roaming
+from evotell.strategies.shared.roaming import Roaming
 
 MAX_VARIABLES = 2000
 """A step proposes a point for each variable, so its memory grows with the square."""

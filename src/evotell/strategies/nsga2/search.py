@@ -27,9 +27,9 @@ from evotell.operators import (
 from evotell.operators.breeder import Breeder
 from evotell.operators.defaults import Genes, by_domain
 from evotell.operators.draws import Stock
-from evotell.strategies.evolution import Evolution, Founders
-from evotell.strategies.genetic import GenesT, Genetic
 from evotell.strategies.nsga2.operators import Polynomial, SimulatedBinary
+from evotell.strategies.shared.evolution import Evolution, Founders
+from evotell.strategies.shared.genetic import GenesT, Genetic
 
 
 class NSGA2(Strategy[Several[GenesT]]):

@@ -20,11 +20,11 @@ from evotell.core.strategy import MAX_SIZE, AnySearch, Proposal, Scored, Setup, 
 from evotell.core.stream import Stream
 from evotell.operators.cells import into_cells
 from evotell.spaces.cube import Cube
-from evotell.strategies.evolution import Evolution, Founders
 from evotell.strategies.paced_de import moves
 from evotell.strategies.paced_de.screen import Screen
-from evotell.strategies.success_history import SuccessHistory
-from evotell.strategies.watch import Watch
+from evotell.strategies.shared.evolution import Evolution, Founders
+from evotell.strategies.shared.success_history import SuccessHistory
+from evotell.strategies.shared.watch import Watch
 
 _FEWEST = 6  # members
 _SHRINKING = 2.3  # the power of the share of the run that is left

@@ -5,7 +5,7 @@ from evotell.core.ordering import Scores
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.spaces.cube import Cube
-from evotell.strategies.settling import Settling
+from evotell.strategies.shared.settling import Settling
 
 _GENERATIONS_A_LOOK = 4
 

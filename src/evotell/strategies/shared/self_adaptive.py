@@ -13,8 +13,8 @@ from evotell.core.strategy import Proposal, Scored
 from evotell.core.stream import Stream
 from evotell.operators.cells import into_cells
 from evotell.spaces.cube import Cube
-from evotell.strategies.evolution import Evolution
-from evotell.strategies.watch import Watch
+from evotell.strategies.shared.evolution import Evolution
+from evotell.strategies.shared.watch import Watch
 
 _LONGEST_STEP = 0.5
 # Under plus selection a parent whose steps are too long is never beaten, and keeps them. So its
