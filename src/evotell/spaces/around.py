@@ -8,7 +8,14 @@ from evotell.core.arrays import Floats, Rows, Vector
 from evotell.spaces.compound import Compound
 from evotell.spaces.cube import Cube
 from evotell.spaces.extent import LIMIT, Extent
-from evotell.spaces.vectors import Numbers, VectorSpace, as_numbers, per_variable, require
+from evotell.spaces.vectors import (
+    Numbers,
+    VectorSpace,
+    as_numbers,
+    per_variable,
+    require,
+    require_within,
+)
 
 _SCALES = 5  # from 0 to 1 on an axis, so that the first step of CMA-ES is one scale
 _LARGEST = 1e290
@@ -80,8 +87,7 @@ class Around(VectorSpace[Cube, np.float64]):
         return x.clip(self.low, self.high)
 
     def _row(self, x: Floats) -> Rows:
-        inside = (self.low <= x) & (x <= self.high)
-        require(inside, "{} is outside [{}, {}]", x, self.low, self.high)
+        require_within(x, self.low, self.high)
         near = np.abs(x / 2 - self.centre / 2) <= _SCALES * LIMIT * self.scale
         require(near, "{} is too far from the centre {}, at that scale", x, self.centre)
         return self.domain.snap((x - self.centre)[self._free] / self.domain.spans + self._middle)

@@ -4,7 +4,13 @@ import numpy as np
 
 from evotell.core.arrays import Floats, Rows, Vector
 from evotell.spaces.cube import Cube
-from evotell.spaces.vectors import Numbers, VectorSpace, per_variable, ranges, require
+from evotell.spaces.vectors import (
+    Numbers,
+    VectorSpace,
+    per_variable,
+    ranges,
+    require_within,
+)
 
 
 class Box(VectorSpace[Cube, np.float64]):
@@ -41,6 +47,5 @@ class Box(VectorSpace[Cube, np.float64]):
         return x
 
     def _row(self, x: Floats) -> Rows:
-        inside = (self.low <= x) & (x <= self.high)
-        require(inside, "{} is outside [{}, {}]", x, self.low, self.high)
+        require_within(x, self.low, self.high)
         return (x - self.low)[self._free] / self.domain.spans

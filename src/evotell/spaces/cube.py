@@ -15,7 +15,14 @@ from evotell.spaces.blocks import Arrangement, Block
 from evotell.spaces.extent import Extent
 
 DEFAULT_RADIUS = 0.05
+MAX_LEVELS = 10**15  # the cells' centres must be distinct floats
 _MAX_LISTED = 100_000  # numbers in the table of a lattice neighbourhood
+
+
+def cell_widths(levels: Ints) -> Floats:
+    """The width of a cell on axes that have so many, or 0 on a real one."""
+    widths: Floats = (levels > 0) / np.maximum(levels, 1)
+    return widths
 
 
 @state

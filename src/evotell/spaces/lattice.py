@@ -5,10 +5,15 @@ from decimal import Decimal
 import numpy as np
 
 from evotell.core.arrays import Floats, Ints, Rows, Vector
-from evotell.spaces.cube import Grid
-from evotell.spaces.vectors import Numbers, VectorSpace, per_variable, ranges, require
-
-_MAX_LEVELS = 1e15  # the cells' centres must be distinct floats
+from evotell.spaces.cube import MAX_LEVELS, Grid
+from evotell.spaces.vectors import (
+    Numbers,
+    VectorSpace,
+    per_variable,
+    ranges,
+    require,
+    require_within,
+)
 
 
 class Lattice(VectorSpace[Grid, np.float64]):
@@ -30,7 +35,7 @@ class Lattice(VectorSpace[Grid, np.float64]):
         self.step: Vector[np.float64] = settings[2]
         spans = ranges(self.low, self.high)
         require(self.step > 0, "step must be positive, got {}", self.step)
-        require(spans / _MAX_LEVELS < self.step, "a step of {} gives over 1e15 values", self.step)
+        require(spans / MAX_LEVELS < self.step, "a step of {} gives over 1e15 values", self.step)
         # How far rounding can move a value, in steps: 0.3 / 0.1 is a little short of 3.
         magnitude = np.maximum(np.abs(self.low), np.abs(self.high))
         self._slack = np.minimum(1e-9 + 4 * np.spacing(magnitude) / self.step, 0.25)
@@ -52,8 +57,7 @@ class Lattice(VectorSpace[Grid, np.float64]):
         return np.minimum(x if self._decimals is None else x.round(self._decimals) + 0.0, self.high)
 
     def _row(self, x: Floats) -> Rows:
-        inside = (self.low <= x) & (x <= self.high)
-        require(inside, "{} is outside [{}, {}]", x, self.low, self.high)
+        require_within(x, self.low, self.high)
         steps = (x - self.low) / self.step
         on_grid = np.abs(steps - steps.round()) <= self._slack
         require(on_grid, "{} is not {} plus a multiple of {}", x, self.low, self.step)

@@ -121,6 +121,11 @@ def ranges(low: Floats, high: Floats) -> Floats:
     return spans
 
 
+def require_within(x: Floats, low: Floats, high: Floats) -> None:
+    """Raise a ValueError about the first variable that is outside its bounds."""
+    require((low <= x) & (x <= high), "{} is outside [{}, {}]", x, low, high)
+
+
 def require(holds: Mask, problem: str, *values: Floats) -> None:
     """Raise a ValueError about the first variable for which a condition does not hold."""
     if not holds.all():

@@ -9,10 +9,9 @@ from numbers import Real
 
 import numpy as np
 
-from evotell.spaces.cube import Cube
+from evotell.spaces.cube import MAX_LEVELS, Cube
 
-_MAX_LEVELS = 10**15  # the cells' centres must be distinct floats
-_MAX_LOG_STEPS = 10**12  # and so must the logarithms of neighbouring values
+_MAX_LOG_STEPS = 10**12  # the logarithms of neighbouring values must be distinct floats
 # Reals drop the digits that scaling blurs, so that a guess of 0.01 comes back as 0.01.
 DIGITS = 14
 OPEN_GAP = 1e-13  # the share of the range that is kept clear of an open bound
@@ -108,7 +107,7 @@ class Steps(Axis):
             raise ValueError(f"its step must be positive, got {kind(step)}")
         self._whole = kind is int
         self._count = (high - low) // step + 1
-        if self._count > _MAX_LEVELS:
+        if self._count > MAX_LEVELS:
             raise ValueError("it has over 1e15 values")
         # Counting in a common unit is exact: three times 0.1 is 0.3.
         self._unit = math.lcm(low.denominator, step.denominator)

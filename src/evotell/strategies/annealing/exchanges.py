@@ -6,11 +6,10 @@ import numpy as np
 from evotell.core.arrays import Floats, Mask, pick
 from evotell.core.state import state
 from evotell.core.stream import Stream
-from evotell.strategies.annealing.models import PairTable
+from evotell.strategies.annealing.models import MAX_RISE, PairTable
 
 _SCREENED = 32  # exchanges looked at for one evaluation
 _UNSCREENED = 0.1
-_MAX_RISE = 1e150
 
 
 @state
@@ -48,7 +47,7 @@ class Exchanges:
 
     def learn(self, leaving: int, entering: int, rise: float) -> None:
         """Make the least change to the costs that explains a rise."""
-        if not abs(rise) < _MAX_RISE:
+        if not abs(rise) < MAX_RISE:
             return
         ends = np.array([leaving, entering])
         key, back = self.pairs.keys(ends, ends[::-1])

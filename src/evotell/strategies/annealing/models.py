@@ -13,6 +13,9 @@ from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.state import state
 from evotell.strategies.annealing.moves import Moves
 
+MAX_RISE = 1e150
+"""The most that a model learns from, so that its sums cannot overflow."""
+
 _SIGNS = {2 * count: np.repeat([1.0, -1.0], count) for count in (2, 3, 4)}
 
 

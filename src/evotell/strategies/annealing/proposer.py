@@ -7,6 +7,7 @@ from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.state import state
 from evotell.core.stream import Stream
 from evotell.strategies.annealing.models import (
+    MAX_RISE,
     Adjacency,
     CostModel,
     PairTable,
@@ -22,7 +23,6 @@ _ROUND = 16  # moves, after which the shares are set anew
 _MEMORY = 20, 1000  # moves; in between, it is 30% of those so far
 _OWN_MEMORY = 50  # results of one source
 _TIE = 0.2  # what a move that changes nothing counts for: it may lead off a plateau
-_MAX_RISE = 1e150  # so that the models' sums cannot overflow
 
 
 @state
@@ -93,7 +93,7 @@ class Move:
         source = self.source
         source.tries += 1
         source.paid += rise <= self.allowance if rise else _TIE
-        if abs(rise) < _MAX_RISE:
+        if abs(rise) < MAX_RISE:
             source.results += 1
             memory = min(source.results, _OWN_MEMORY)
             source.size += (abs(rise) - source.size) / memory

@@ -14,6 +14,7 @@ lazy from scipy.optimize import fmin_l_bfgs_b
 from evotell.core.arrays import Floats, Rows
 from evotell.core.state import state
 from evotell.spaces.cube import Cube
+from evotell.strategies.shared.arithmetic import squared_distances
 
 _LENGTH, _NOISE = 0.4, 1e-6  # the priors' medians; the first is a share of the cube's diagonal
 _LENGTH_DOUBT, _NOISE_DOUBT = 0.85, 4.0  # their logarithms' deviations
@@ -50,7 +51,7 @@ class Kernel:
         unordered, scales = self.domain.unordered, 1 / self.lengths
         # Measured from one of them, near points lose no digits in the difference of squares.
         a, b = ((rows - second[0]) * (scales * ~unordered) for rows in (first, second))
-        gaps: Floats = np.abs(np.vecdot(a, a)[:, None] + np.vecdot(b, b) - 2 * a @ b.T)
+        gaps = squared_distances(a, b)
         for axis in unordered.nonzero()[0]:
             gaps += (first[:, axis, None] != second[:, axis]) * scales[axis] ** 2
         return gaps

@@ -9,7 +9,7 @@ lazy from scipy.optimize import fmin_l_bfgs_b
 
 from evotell.core.arrays import Floats, Mask, Rows
 from evotell.core.stream import Stream
-from evotell.spaces.cube import Cube
+from evotell.spaces.cube import Cube, cell_widths
 
 _SAMPLES = 100
 _SPREADS = (1.0, 0.3)  # of each round of samples, as shares of the reach
@@ -33,7 +33,7 @@ class Region:
     @staticmethod
     def around(domain: Cube, centre: Rows, radius: float, lengths: Floats, held: Mask) -> Region:
         """The box whose sides are in the ratio of some length scales. Some axes are held."""
-        cells = (domain.levels > 0) / np.maximum(domain.levels, 1)
+        cells = cell_widths(domain.levels)
         reach = (radius * lengths / np.exp(np.log(lengths).mean())).clip(cells, 1)
         reach[domain.unordered] = 1
         reach[held] = 0

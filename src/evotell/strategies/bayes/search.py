@@ -18,6 +18,7 @@ from evotell.strategies.bayes import branches
 from evotell.strategies.bayes.merit import Belief
 from evotell.strategies.bayes.process import Kernel
 from evotell.strategies.bayes.region import Region
+from evotell.strategies.shared.arithmetic import latin_hypercube
 from evotell.strategies.shared.roaming import Roaming
 
 _MAX_VARIABLES = 100
@@ -57,8 +58,7 @@ class Bayes(Strategy[Cube]):
         if domain.extent:
             return Roaming.begin(self, domain, domain.extent, setup, stream)
         known, untried = setup.known, setup.known.scores.failed
-        strata, within = stream.uniform((2, max(0, setup.size - len(known)), domain.width))
-        design = domain.snap((strata.argsort(axis=0) + within) / max(1, len(strata)))
+        design = domain.snap(latin_hypercube(max(0, setup.size - len(known)), domain.width, stream))
         kernel = Kernel.usual(domain)
         search = BayesSearch(
             domain,

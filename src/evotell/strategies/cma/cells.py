@@ -12,7 +12,7 @@ import numpy as np
 from evotell.core.arrays import Floats, Ints, Rows
 from evotell.core.state import state
 from evotell.core.stream import Stream
-from evotell.spaces.cube import Cube
+from evotell.spaces.cube import Cube, cell_widths
 from evotell.spaces.extent import Extent
 from evotell.strategies.cma.bounds import fold, unfold
 from evotell.strategies.cma.distribution import Distribution
@@ -44,7 +44,7 @@ class Cells:
         """Begin with no preference, or with one for the choices of a row."""
         ordered = np.flatnonzero(~domain.unordered) if not domain.unordered.all() else np.arange(1)
         levels, choices = domain.levels[ordered], np.flatnonzero(domain.unordered)
-        widths = (levels > 0) / np.maximum(levels, 1)
+        widths = cell_widths(levels)
         margin = 1 - _UNCHANGED ** (1 / np.count_nonzero(domain.levels))
         floors = widths / (2 * NormalDist().inv_cdf(1 - margin / 2))
         odds = [np.full(count, 1 / count) for count in domain.levels[choices].tolist()]

@@ -20,6 +20,7 @@ from evotell.spaces.cube import Cube
 from evotell.strategies.frontier.atlas import Atlas
 from evotell.strategies.frontier.guide import MODELLED, Guide
 from evotell.strategies.frontier.moves import offspring
+from evotell.strategies.shared.arithmetic import latin_hypercube
 
 _WIDEST = 1000  # variables that are modelled
 _MOST_GUIDED = 8  # points from one model: one more for each hundred results
@@ -65,8 +66,7 @@ class Climb:
         count, self.design = max(self.design, least), 0
         if not isinstance(self.domain, Cube):
             return self.domain.sample(count, stream)
-        strata, within = stream.uniform((2, count, self.domain.draws))
-        return self.domain.points((strata.argsort(axis=0) + within) / count)
+        return self.domain.points(latin_hypercube(count, self.domain.draws, stream))
 
     def step(self, stream: Stream) -> tuple[Rows, Lineage]:
         """The choices of one model, and the population's share beside them."""

@@ -19,6 +19,7 @@ from evotell.strategies.local.handover import Handover
 from evotell.strategies.local.line_search import LineSearch
 from evotell.strategies.local.probes import Probes
 from evotell.strategies.local.single import Local, LocalSearch, Origin, quietly
+from evotell.strategies.shared.arithmetic import lead, rounding
 
 MAX_MODELLED = 100
 """The most reals for a descent under constraints or by residuals. Its time grows with the cube."""
@@ -154,10 +155,10 @@ class QuasiNewtonSearch(LocalSearch[None]):
             directions.update(offsets[0], changes[0])
         step = directions.newton_step()
         promise, reach = float(step.dot(step)), float(np.abs(step.dot(directions.basis)).max())
-        lead = value - self.rival.value if self.rival.usable else 0
-        if not math.isfinite(promise + reach) or max(promise, self.gain) < _HOPELESS * lead:
+        hopeless = max(promise, self.gain) < _HOPELESS * lead(self.rival, value)
+        if hopeless or not math.isfinite(promise + reach):
             self.reason = Reason.STAGNATED
-        elif promise <= 4 * math.ulp(value) or reach < 1e-12:
+        elif promise <= rounding(value) or reach < 1e-12:
             self.reason = Reason.CONVERGED
         else:
             self.line, self.survey = LineSearch(-promise, [(0.0, value)], min(1, 1 / reach)), False
@@ -177,8 +178,8 @@ class QuasiNewtonSearch(LocalSearch[None]):
             return
         self.gain, self.streak = self.score.value - value, self.streak + 1
         self.move(self._along(length), Score(0.0, value))
-        rounding = 4 * math.sqrt(math.ulp(value))
-        self.radius = max(_DIFFERENCE * min(math.sqrt(self.gain), size * length), rounding)
+        shortest = 4 * math.sqrt(math.ulp(value))
+        self.radius = max(_DIFFERENCE * min(math.sqrt(self.gain), size * length), shortest)
         with one_core(directions.basis.size * len(self.point)):
             directions.hold(self.point)
         if self.iterations > 100 + 20 * len(step):

@@ -14,6 +14,7 @@ from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 from evotell.strategies.local.axis import Axis
 from evotell.strategies.local.single import Local, LocalSearch, Origin, quietly
+from evotell.strategies.shared.arithmetic import rounding
 
 _INTERACTION = 1e-6  # a share of the changes that were added up
 
@@ -61,11 +62,11 @@ class SweepSearch(LocalSearch[Ints | None]):
             half = stream.uniform(n).argsort() < (n + 1) // 2
             moved = np.array([half, ~half, half | ~half]) & self.domain.loose
             return Proposal(np.where(moved, far, self.point), None)
-        rounding = 4 * math.ulp(self.score.value)
+        blur = rounding(self.score.value)
         places = {
             index: place
             for index, axis in enumerate(self.axes)
-            if axis.idle < self.probes and (place := axis.next_place(rounding)) is not None
+            if axis.idle < self.probes and (place := axis.next_place(blur)) is not None
         }
         if not places:
             self.reason: Reason | None = Reason.CONVERGED

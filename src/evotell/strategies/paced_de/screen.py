@@ -7,6 +7,7 @@ import numpy as np
 from evotell.core.arrays import Floats, Rows
 from evotell.core.ordering import Population
 from evotell.core.state import state
+from evotell.strategies.shared.arithmetic import squared_distances
 
 _SHARPNESS = 0.4  # over the points' typical distance from their mean
 _NUGGET = 1e-3
@@ -41,7 +42,6 @@ class Screen:
 
 
 def _matern(first: Floats, second: Floats) -> Floats:
-    squares = np.vecdot(first, first)[:, None] + np.vecdot(second, second) - 2 * first @ second.T
-    distances = np.sqrt(np.abs(squares))
+    distances = np.sqrt(squared_distances(first, second))
     kernel: Floats = (1 + distances) * np.exp(-distances)
     return kernel

@@ -9,6 +9,7 @@ from evotell.core.arrays import Ints
 from evotell.core.ordering import FAILED, Score, Scores
 from evotell.core.reason import Reason
 from evotell.core.state import state
+from evotell.strategies.shared.arithmetic import rounding
 
 NARROW = 1e-6  # shares of the variables' ranges
 _ONE_BASIN = 0.02
@@ -49,13 +50,11 @@ class Settling:
         best = scores.at(order.item(0))
         middle = scores.at(order.item(len(order) // 2))
         gap = _gap(best, middle)
-        rounding = 4 * math.ulp(best.value) if best.value < math.inf else 0
-        tied = (
-            gap <= rounding and _gap(best, scores.at(order.item(len(order) * 3 // 4))) <= rounding
-        )
+        blur = rounding(best.value) if best.value < math.inf else 0
+        tied = gap <= blur and _gap(best, scores.at(order.item(len(order) * 3 // 4))) <= blur
         self.varied = self.varied or not tied or (bool(self.recent) and best != self.recent[-1][0])
         self.best, self.idle = (best, 0) if best < self.best else (self.best, self.idle + 1)
-        level = deviation < NARROW and gap <= _LEVEL * rounding
+        level = deviation < NARROW and gap <= _LEVEL * blur
         beaten = (
             deviation < _ONE_BASIN
             and self.rival < best

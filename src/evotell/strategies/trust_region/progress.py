@@ -4,6 +4,7 @@ import math
 
 from evotell.core.ordering import Score
 from evotell.core.state import state
+from evotell.strategies.shared.arithmetic import lead
 
 _HOPELESS = 0.3  # a share of the rival's lead
 _FRUITLESS = 1e-3  # the factor by which the region may shrink with no good step
@@ -33,7 +34,6 @@ class Progress:
         self.evaluations += evaluations
         if self.evaluations < self.lap_end:
             return
-        lead = value - self.rival.value if self.rival.usable else 0
         crawling = self.evaluations > (100 + 20 * self.variables) * (self.variables + 2)
-        self.hopeless = crawling or self.lap_value - value < _HOPELESS * lead
+        self.hopeless = crawling or self.lap_value - value < _HOPELESS * lead(self.rival, value)
         self.lap_end, self.lap_value = self.evaluations + 2 * self.variables + 5, value

@@ -20,6 +20,7 @@ from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 from evotell.strategies.local.handover import Handover
 from evotell.strategies.local.single import Local, LocalSearch, Origin, quietly
+from evotell.strategies.shared.arithmetic import rounding
 from evotell.strategies.trust_region.model import Ellipsoid
 from evotell.strategies.trust_region.progress import Progress
 from evotell.strategies.trust_region.sample import Sample
@@ -212,4 +213,4 @@ class TrustRegionSearch(LocalSearch[None]):
             self._descend()
 
     def _rounding(self) -> float:
-        return 4 * math.ulp(self.score.value)
+        return rounding(self.score.value)

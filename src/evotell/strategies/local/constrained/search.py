@@ -15,6 +15,7 @@ from evotell.strategies.local.constrained.cuts import Cuts
 from evotell.strategies.local.constrained.steps import Bowl, shortest
 from evotell.strategies.local.planes import Step
 from evotell.strategies.local.single import LocalSearch, quietly
+from evotell.strategies.shared.arithmetic import lead, rounding
 
 # Shares of the variables' ranges:
 _FIRST_STEP, _LAST_STEP = 0.2, 1e-11
@@ -164,10 +165,10 @@ class ConstrainedSearch(LocalSearch[None]):
         self.trial, self.repairs = (point + move).clip(0, 1), 0
         self.length = max(self.length / 10, math.hypot(*move))
         self.promise, self.pace = bowl.gain(step.move), max(self.pace / 2, bowl.gain(move))
-        if self.length < _LAST_STEP or self.pace < 4 * math.ulp(self.score.value):
+        if self.length < _LAST_STEP or self.pace < rounding(self.score.value):
             return Reason.CONVERGED
-        lead = self.score.value - self.rival.value if self.rival.usable else 0
-        return Reason.STAGNATED if self.pace < _HOPELESS * lead else None
+        hopeless = self.pace < _HOPELESS * lead(self.rival, self.score.value)
+        return Reason.STAGNATED if hopeless else None
 
     def _doubting(self, bowl: Bowl, step: Step, room: Floats) -> Step:
         """A step beyond one stale cut that is in the way, so that it is refuted or renewed."""

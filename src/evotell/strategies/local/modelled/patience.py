@@ -8,6 +8,7 @@ import attrs
 from evotell.core.arrays import Floats
 from evotell.core.ordering import Score
 from evotell.core.state import state
+from evotell.strategies.shared.arithmetic import lead
 
 _STEPS = 50  # for each variable
 _HOPELESS = 0.01  # a share of the rival's lead
@@ -33,7 +34,7 @@ class Patience:
 
     def lead(self, score: Score) -> float:
         """By how much the rival is better."""
-        return score.value - self.rival.value if self.rival.usable and score.usable else 0
+        return lead(self.rival, score.value) if score.usable else 0
 
     def hopeless(self, score: Score, promise: float) -> bool:
         """Whether its gains are too small to catch up with the rival."""
