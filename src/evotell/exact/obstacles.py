@@ -61,5 +61,4 @@ def check_maps(states: Sequence[object], images: Ints) -> None:
 
 
 def _graph(nodes: int, sources: Ints, targets: Ints) -> csr_array[np.float64, tuple[int, int]]:
-
     return csr_array((np.ones(len(sources)), (sources, targets)), shape=(nodes, nodes))

@@ -1,1 +1,1 @@
-"""Simulated annealing on permutations."""
+"""Simulated annealing on orders and subsets."""

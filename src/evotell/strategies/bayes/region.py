@@ -77,9 +77,7 @@ class Region:
             losses = -merit(probes + step @ axes)
             return losses[0], (losses[1:] - losses[0]) / _DIFFERENCE
 
-        bounds = (
-            (np.array([self.low, self.high]) - point)[:, reals] / self.reach[reals]
-        ).T.tolist()
-        start = np.zeros(len(axes))
+        ends = (np.array([self.low, self.high]) - point)[:, reals] / self.reach[reals]
+        start, bounds = np.zeros(len(axes)), ends.T.tolist()
         step, _, _ = fmin_l_bfgs_b(loss, start, bounds=bounds, maxfun=_CLIMB_STEPS, factr=1e12)
         return self.domain.snap(point + step @ axes)

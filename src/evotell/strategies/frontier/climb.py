@@ -77,9 +77,8 @@ class Climb:
             with one_core(MODELLED**3):
                 guided = Guide.around(domain, atlas, centre.item(), stream).best(count, stream)
         # The population also gets twice what the model has no use for.
-        bred = int(len(guided) * self._odds() + stream.uniform(1).item()) + 2 * (
-            count - len(guided)
-        )
+        spare = 2 * (count - len(guided))
+        bred = int(len(guided) * self._odds() + stream.uniform(1).item()) + spare
         parents = atlas.parents(bred, _BRED_ELITE, stream)
         rows = np.concatenate([guided, self._breed(parents, stream)]) if bred else guided
         serials = atlas.serials[np.append(centre.repeat(len(guided)), parents)]

@@ -66,9 +66,8 @@ class Forecast:
         parts, margins = [], np.zeros(outputs.shape[1])
         for key, columns in groups.items():
             given = np.frombuffer(key, np.bool_)
-            parts.append(
-                (columns, part := Regression.fit(offsets[given], outputs[given][:, columns]))
-            )
+            part = Regression.fit(offsets[given], outputs[given][:, columns])
+            parts.append((columns, part))
             margins[columns] = caution * part.errors
         return Forecast(frame, parts, places.shape[1], margins)
 
@@ -86,9 +85,8 @@ def _limits(scores: Scores, constraints: Floats) -> Floats:
     broken = (scores.violations > 0) & ~scores.failed
     if broken.any() and not constraints.shape[1]:
         # Of a total violation, nothing says how far inside the feasible points are.
-        inside = -0.3 * scores.violations[broken].min() - 0.3 * np.median(
-            scores.violations[broken] / 2
-        )
+        breaches = scores.violations[broken]
+        inside = -0.3 * breaches.min() - 0.3 * np.median(breaches / 2)
         constraints = np.where(scores.violations > 0, scores.violations, inside)[:, None]
     finite = np.isfinite(constraints)
     sizes = np.abs(constraints).max(axis=0, initial=1e-100, where=finite)

@@ -1,4 +1,4 @@
-"""The three ways in which `PacedDE` makes a trial. Members come sorted, the best first."""
+"""The steps from which `PacedDE` makes its trials. Members come sorted, the best first."""
 
 import numpy as np
 
@@ -16,9 +16,8 @@ def differences(members: Rows, archive: Rows, stream: Stream, count: int) -> tup
     leaders = (uniforms[0] * max(2, _LEADERS * size)).astype(np.int64)
     better = pick(1 - np.sqrt(1 - uniforms[1]), size)
     pool = np.concatenate([members, archive])
-    return leaders, members[better] - pool[
-        (better + 1 + pick(uniforms[2], len(pool) - 1)) % len(pool)
-    ]
+    other = (better + 1 + pick(uniforms[2], len(pool) - 1)) % len(pool)
+    return leaders, members[better] - pool[other]
 
 
 def nudges(count: int, width: int, stream: Stream) -> Floats:

@@ -175,9 +175,8 @@ class PacedSearch(Evolution[Cube, Brood]):
         members, parents, settings = self.members, trials.note.parents, trials.note.settings
         keys, size = members.scores.keys, len(members)
         places = keys.searchsorted(parents.keys).clip(max=size - 1)
-        gains = (places + 1.0 - keys.searchsorted(trials.scores.keys[: len(places)], "right")).clip(
-            0
-        )
+        reached = keys.searchsorted(trials.scores.keys[: len(places)], "right")
+        gains = (places + 1.0 - reached).clip(0)
         self.history.remember(settings, gains[: settings.shape[1]])
         admitted, staying = np.ones(len(trials), np.bool_), np.ones(size, np.bool_)
         admitted[: len(parents)] = won = ~parents.beats(trials.scores[: len(parents)])

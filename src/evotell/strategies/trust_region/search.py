@@ -37,7 +37,7 @@ class TrustRegion(Local):
     """Descends to the nearest optimum, moving after every evaluation, even if values are rough.
 
     It starts from the best known point or else from a random one, and moves only real variables.
-    Once a point breaks a constraint, it goes on as `QuasiNewton` does, by cutting planes.
+    It follows constraints, and models a fit's residuals, just as `QuasiNewton` does.
     """
 
     step_size: float = Field(default=0.2, gt=0, le=0.5)
@@ -202,10 +202,8 @@ class TrustRegionSearch(LocalSearch[None]):
     def _conclude(self) -> None:
         sample = self.sample
         negligible = max(self._rounding(), _SETTLED * sample.rises.mean())
-        if (
-            len(sample.rises) == len(self.rows)
-            and sample.model.gain(sample.downhill()) <= negligible
-        ):
+        complete = len(sample.rises) == len(self.rows)
+        if complete and sample.model.gain(sample.downhill()) <= negligible:
             self.reason = Reason.CONVERGED
         elif self.progress.stuck:
             self.reason = Reason.STAGNATED

@@ -69,11 +69,9 @@ class ConstrainedSearch(LocalSearch[None]):
     def ask(self, stream: Stream, /) -> Proposal[None]:
         """The trial, a point beside it along each axis, and at first one that tests the slopes."""
         offsets = self._offsets()
-        moves = [
-            0 * offsets,
-            np.diag(offsets),
-            *([] if self.trials else [_mix(len(offsets)) * offsets]),
-        ]
+        moves = [0 * offsets, np.diag(offsets)]
+        if not self.trials:
+            moves.append(_mix(len(offsets)) * offsets)
         reals = self.trial + np.vstack(moves)
         rows = np.tile(self.point, (len(reals), 1))
         rows[:, self.reals] = reals
@@ -104,9 +102,8 @@ class ConstrainedSearch(LocalSearch[None]):
 
     def _offsets(self) -> Floats:
         """How far beside the trial to look, towards the middle, as floats can hold it."""
-        offsets = np.copysign(
-            max(_DIFFERENCE * self.length, _LAST_STEP, self.grain), 0.5 - self.trial
-        )
+        length = max(_DIFFERENCE * self.length, _LAST_STEP, self.grain)
+        offsets = np.copysign(length, 0.5 - self.trial)
         return (self.trial + offsets) - self.trial
 
     def _advance(self, row: Rows, score: Score, slopes: Floats) -> Reason | None:

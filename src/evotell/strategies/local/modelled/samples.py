@@ -27,9 +27,8 @@ class Samples:
         explained = (scores.violations == 0) | (details.constraints > 0).any(axis=1)
         sound = explained & ~scores.failed
         goals = np.where((sound & np.isfinite(scores.values))[:, None], goals, np.nan)
-        return Samples(
-            points, goals, np.where(sound[:, None], details.constraints, np.nan), squares
-        )
+        constraints = np.where(sound[:, None], details.constraints, np.nan)
+        return Samples(points, goals, constraints, squares)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -47,9 +46,8 @@ class Samples:
 
     def whole(self) -> Mask:
         """Which have every number."""
-        whole: Mask = np.isfinite(self.goals).all(axis=1) & np.isfinite(self.constraints).all(
-            axis=1
-        )
+        whole: Mask = np.isfinite(self.goals).all(axis=1)
+        whole &= np.isfinite(self.constraints).all(axis=1)
         return whole
 
     def values(self) -> Floats:

@@ -75,9 +75,8 @@ class ModelSearch(LocalSearch[None]):
         if scores.at(best := scores.best()) < self.score:
             self.move(scored.rows[best], scores.at(best))
         told = Samples.of(scored.rows[:, self.reals], scores, self._details(scored))
-        with one_core(
-            (samples.goals.size + samples.constraints.size) * len(samples) + len(samples) ** 3
-        ):
+        outputs = samples.goals.size + samples.constraints.size
+        with one_core(outputs * len(samples) + len(samples) ** 3):
             if self.stencil:
                 more = self.stencil.take(np.where(scores.usable[:, None], told.goals, np.nan))
                 self.reason: Reason | None = None if more else Reason.CONVERGED

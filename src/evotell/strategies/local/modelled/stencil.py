@@ -38,9 +38,8 @@ class Stencil:
             self.axes[self.axes] = sound[:-1]
             return bool(self.axes.any())
         check, jacobian = self._check(), differences[:-1].T
-        error = float(
-            np.linalg.norm(differences[-1] - jacobian @ check) / np.hypot(1, np.linalg.norm(check))
-        )
+        miss = np.linalg.norm(differences[-1] - jacobian @ check)
+        error = float(miss / np.hypot(1, np.linalg.norm(check)))
         factor = np.linalg.qr(jacobian, mode="r")
         if not (np.isfinite(factor).all() and np.isfinite(error)):
             return False
