@@ -7,7 +7,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from evotell.problems import TSPLIBError, read_tsplib, tsplib
+from evotell.problems import TSPLIBError, read_tsplib
+from evotell.problems.tsplib import file
 
 SQUARE = """NAME : square
 COMMENT : Four corners
@@ -154,7 +155,7 @@ def test_a_refusal_names_the_line_and_the_cause(read, text, message):
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_CHARACTERS", 50), ("MAX_LINES", 8)])
 def test_reading_ends_at_the_limits(read, monkeypatch, limit, value):
-    monkeypatch.setattr(tsplib, limit, value)
+    monkeypatch.setattr(file, limit, value)
     with pytest.raises(TSPLIBError, match="past the limit"):
         read(SQUARE)
 
@@ -174,7 +175,7 @@ def test_a_declared_size_takes_no_memory(read, text):
 
 def mangled(rng):
     words = rng.choice([SQUARE, LISTED]).replace("\n", " \n ").split(" ")
-    spare = [*words, *tsplib._SECTIONS, "GEO", "ATT", "EUC_3D", "UPPER_ROW", "", "-1", "1e15"]
+    spare = [*words, *file._SECTIONS, "GEO", "ATT", "EUC_3D", "UPPER_ROW", "", "-1", "1e15"]
     spare += ["-1e15", "1e-320", "1e999", "inf", "0x10", "1_0", "٣", "\x1c", "\f", "1.5", "-", "."]
     for _ in range(rng.randint(1, 3)):
         at = rng.randrange(len(words))
