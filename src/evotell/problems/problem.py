@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic, cast, overload
+from typing import Generic, overload
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class Problem(ABC, Generic[DomainT_co, ScalarT]):
         if points.dtype.kind not in "biuf":
             raise TypeError(f"{self.name} takes numbers, such as batch.x, got {x!r:.80}")
         if points.ndim == 2 and points.shape[1] == dim:
-            return cast("Vector[np.float64]", self._values(points))
+            return self._values(points)
         if points.shape == (dim,):
             return float(self._values(points[None]).item())
         raise ValueError(

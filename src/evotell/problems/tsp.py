@@ -1,6 +1,6 @@
 """The travelling salesman problem."""
 
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -106,7 +106,7 @@ def _as_table(name: str, numbers: ArrayLike | None) -> Matrix[np.float64] | None
     if not (fine := (np.abs(table) <= MAX_MAGNITUDE).all(axis=1)).all():
         raise ValueError(f"the {name} of city {fine.argmin()} must be finite, and at most 1e15")
     table.setflags(write=False)
-    return cast("Matrix[np.float64]", table)
+    return table
 
 
 def _count(coordinates: Floats | None, axes: int | None, distances: Floats | None) -> int:

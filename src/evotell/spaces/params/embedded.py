@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from evotell.core.arrays import Rows
+from evotell.core.domain import Domain
 from evotell.spaces.bits import BitStrings
 from evotell.spaces.blocks import Ranking
 from evotell.spaces.compound import with_block
@@ -13,7 +14,8 @@ from evotell.spaces.cube import Cube
 from evotell.spaces.permutations import Orders
 from evotell.spaces.vectors import VectorSpace, as_numbers
 
-type AnyVectors = VectorSpace[Any, Any]
+type AnyVectors = VectorSpace[Domain, Any]
+"""The type of their numbers is invariant, so no bound can stand for all of them."""
 
 
 class Embedded:

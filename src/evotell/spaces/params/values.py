@@ -150,7 +150,7 @@ def _variant(node: Alternatives, value: object) -> Variant:
         raise ValueError(f"{node.name}: {value!r:.80} fits none of {node.gate.axis}")
     if len(best) == 1 or not isinstance(value, Mapping):
         return best[0]
-    if typed_dicts := [v for v in best if issubclass(_class(v), dict)]:
+    if typed_dicts := [v for v in best if _is_dict(v)]:
         return typed_dicts[0]
     raise ValueError(
         f"{node.name}: {value!r:.80} fits both {best[0].label} and {best[1].label}. "
@@ -158,8 +158,9 @@ def _variant(node: Alternatives, value: object) -> Variant:
     )
 
 
-def _class(variant: Variant) -> type:
-    return cast("type", get_origin(variant.kind) or variant.kind)
+def _is_dict(variant: Variant) -> bool:
+    origin = get_origin(variant.kind) or variant.kind
+    return isinstance(origin, type) and issubclass(origin, dict)
 
 
 def _gaps(variant: Variant, value: object) -> int | None:
