@@ -192,6 +192,27 @@ def test_a_point_that_the_validators_cannot_give_is_refused():
         et.Optimizer(space, seed=1, guess={"x": 0.5, "field": 0.5})
 
 
+def test_a_value_out_of_range_is_refused_without_a_search_of_every_axis():
+    made = []
+
+    class Wide(BaseModel):
+        x: Annotated[list[Unit], Field(min_length=30, max_length=30)]
+
+        def model_post_init(self, _):
+            made.append(self)
+
+    space = et.Params(Wide)
+    made.clear()
+    with pytest.raises(ValueError, match=r"x\.29: 2\.0 is not in"):
+        space.encode_named({"x": [0.5] * 29 + [2.0]})
+    assert len(made) < 100
+
+
+def test_a_value_that_a_validator_rarely_gives_can_be_given_back():
+    space = space_of(Annotated[int, Field(ge=0, le=10**6), AfterValidator(lambda v: v or -1)])
+    assert_returns(space, space.model(x=0.5, field=0))
+
+
 def test_a_field_that_a_validator_derives_does_not_block_a_warm_start():
     class Derived(BaseModel):
         x: Unit

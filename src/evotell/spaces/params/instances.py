@@ -35,8 +35,11 @@ class Instances[ModelT: BaseModel]:
         gaps = np.square(self.samples - self.samples.mean(axis=0)).sum(axis=1)
         self.anchor: Rows = self.samples[gaps.argmin()]
         """The most central of the samples, towards which a rejected point is moved."""
-        self.effects: str = self._probe()
+        effects, changed = self._probe()
+        self.effects: str = digest(str(effects).encode()) if effects else ""
         """A digest of what the validators reject or change among some points, if they do."""
+        self.changed: frozenset[str] = frozenset(changed)
+        """The parameters whose values they changed there."""
         if not types.shallow:
             self._check_init()
 
@@ -96,8 +99,8 @@ class Instances[ModelT: BaseModel]:
             )
         return np.concatenate(accepted)
 
-    def _probe(self) -> str:
-        domain, effects = self.named.domain, []
+    def _probe(self) -> tuple[list[str], list[str]]:
+        domain, effects, changed = self.named.domain, list[str](), list[str]()
         uniforms = np.random.default_rng(1).random((_PROBES, domain.draws))
         for index, sent in enumerate(self.named.decode(domain.points(uniforms))):
             try:
@@ -105,9 +108,10 @@ class Instances[ModelT: BaseModel]:
             except ValidationError:
                 effects.append(f"{index} rejected")
             else:
-                changed = (name for name in sent if not same(got.get(name), sent[name]))
-                effects += (f"{index} {name} {_rounded(got.get(name))}" for name in changed)
-        return digest(str(effects).encode()) if effects else ""
+                names = [name for name in sent if not same(got.get(name), sent[name])]
+                effects += (f"{index} {name} {_rounded(got.get(name))}" for name in names)
+                changed += names
+        return effects, changed
 
     def _check_init(self) -> None:
         """Refuse a parameter that never reaches the instances."""

@@ -59,15 +59,35 @@ class Inverse[ModelT: BaseModel]:
         for name in named.vectors.keys() & wanted.keys():
             row[named.places[name]] = named.coordinates(name, wanted[name])
         free = [name for name, axis in named.axes.items() if axis.levels != 1 and name in wanted]
+        if self._is_out_of_range(wanted, row.copy(), free):
+            return None
         for _ in range(_PASSES):
             for name in free:
-                index = named.places[name].start
-                row[index] = self._coordinate(row.copy(), index, name, wanted[name])
+                row[named.places[name]] = self._coordinate(row.copy(), name, wanted[name])
             if not self._misses(row, wanted):
                 return row
         return None
 
-    def _coordinate(self, row: Rows, index: int, name: str, wanted: object) -> float:
+    def _is_out_of_range(self, wanted: Point, row: Rows, free: Sequence[str]) -> bool:
+        """Whether a value is off its axis, with no validator to blame, as a mistyped one is.
+
+        It searches that axis alone, since a search of all takes time by their number squared.
+        """
+        named, strays = self._named, []
+        for name in free:
+            if (coordinate := named.axes[name].coordinate(wanted[name])) is not None:
+                row[named.places[name]] = coordinate
+            elif name not in self._instances.changed:
+                strays.append(name)
+        if not strays:
+            return False
+        name = strays[0]
+        row[named.places[name]] = self._coordinate(row.copy(), name, wanted[name])
+        return name in self._misses(row, wanted)
+
+    def _coordinate(self, row: Rows, name: str, wanted: object) -> float:
+        index = self._named.places[name].start
+
         def at(coordinate: float) -> object:
             row[index] = coordinate
             return self._instances.validated(row).get(name)
