@@ -12,7 +12,7 @@ from evotell.core.strategy import DomainT, Part
 from evotell.core.stream import Stream
 from evotell.operators.draws import stretches, successes
 from evotell.spaces.bits import BitStrings
-from evotell.spaces.cube import Cube
+from evotell.spaces.cube import Cube, cell_widths
 from evotell.spaces.permutations import Orders
 
 type Probability = Annotated[float, Field(ge=0, le=1)]
@@ -62,7 +62,7 @@ class Gaussian(Mutation[Cube]):
             noise /= domain.spans[axes]
         if not domain.continuous:
             levels = domain.levels[axes]
-            cell = (levels > 0) / np.maximum(levels, 1)
+            cell = cell_widths(levels)
             noise = np.copysign(np.maximum(np.abs(noise), cell), noise)
             noise = np.where(domain.unordered[axes], (1 + pick(uniforms, levels - 1)) * cell, noise)
         shifts = np.zeros(count * width)
