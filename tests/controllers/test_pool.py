@@ -3,7 +3,7 @@ import numpy as np
 import evotell as et
 from evotell.authoring import Proposal, Score, Scores
 from evotell.controllers.pool import Pool
-from evotell.core.recall import Recall
+from evotell.core.recall import Recall, digest, digests
 
 LINE = et.Box(low=0, high=1, dim=1).domain
 
@@ -17,7 +17,7 @@ def evaluated(pool, points):
     """The points that a proposal costs. Each one's value is its coordinate."""
     note = Note()
     pool.submit(Proposal(np.array(points)[:, None], note))
-    wanted = [row.item() for row in pool.wanted]
+    wanted = pool.rows().ravel().tolist()
     pool.resolve(Scores.of(np.array(wanted)))
     assert note.values == points
     return wanted
@@ -48,3 +48,16 @@ def test_the_memory_is_bounded_and_keeps_what_is_used():
         assert recall.get(b"0") == Score(0, 0)
     assert len(recall) <= 2**16
     assert recall.get(b"1") is None
+
+
+def test_many_at_a_time_leave_the_memory_as_one_at_a_time_does():
+    rng, singly, together = np.random.default_rng(0), Recall(), Recall()
+    for _ in range(12):
+        keys = digests(rng.integers(0, 120_000, (9000, 1)).repeat(5, axis=1))
+        assert together.get_each(keys) == [singly.get(key) for key in keys]
+        scores = Scores.of(rng.random(len(keys)))
+        together.put_each(keys, scores)
+        for at, key in enumerate(keys):
+            singly.put(key, scores.at(at))
+    assert (together.newer, together.older) == (singly.newer, singly.older)
+    assert digests(rows := rng.random((3, 5))) == [digest(row) for row in rows]

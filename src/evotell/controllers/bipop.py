@@ -6,10 +6,11 @@ from pydantic import Field
 from evotell.controllers.ipop import may_restart
 from evotell.core.child import Child
 from evotell.core.domain import Domain
-from evotell.core.family import Family, Succession
+from evotell.core.family import Family
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, DomainT, Setup
 from evotell.core.stream import Stream
+from evotell.core.succession import Succession
 
 
 class BIPOP(Controller[DomainT]):

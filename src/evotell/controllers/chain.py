@@ -5,12 +5,13 @@ from pydantic import Field
 
 from evotell.core.child import Child
 from evotell.core.domain import Domain
-from evotell.core.family import Family, Succession
+from evotell.core.family import Family
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, DomainT, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.core.succession import Succession
 
 
 class Chain(Strategy[DomainT]):

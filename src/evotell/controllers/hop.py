@@ -12,12 +12,13 @@ from pydantic import Field
 from evotell.core.arrays import Floats, Rows
 from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domains
-from evotell.core.family import Family, Succession
+from evotell.core.family import Family
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Controller, Proposal, Setup
 from evotell.core.stream import Stream
+from evotell.core.succession import Succession
 from evotell.spaces.cube import Cube
 
 _SCALE = 0.3  # of a run's first steps, since it starts near an optimum

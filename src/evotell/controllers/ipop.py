@@ -7,12 +7,13 @@ from pydantic import Field
 
 from evotell.core.child import Child
 from evotell.core.config import Config
-from evotell.core.family import Family, Succession
+from evotell.core.family import Family
 from evotell.core.reason import Reason
 from evotell.core.several import AnyDomain
 from evotell.core.state import state
 from evotell.core.strategy import AnyDomainT, AnySearch, Controller, Serves, Setup
 from evotell.core.stream import Stream
+from evotell.core.succession import Succession
 
 RESTARTS_WITHOUT_BUDGET = 9
 

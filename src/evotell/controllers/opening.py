@@ -4,12 +4,13 @@ import attrs
 from pydantic import Field
 
 from evotell.core.child import Child, Ticket
-from evotell.core.family import Family, Succession
+from evotell.core.family import Family
 from evotell.core.ordering import Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Scored, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.core.succession import Succession
 from evotell.spaces.cube import Cube
 
 _FINISHING, _AMPLE = 300, 500  # evaluations

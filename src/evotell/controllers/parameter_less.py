@@ -9,9 +9,8 @@ from evotell.controllers.ipop import may_restart
 from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domain
 from evotell.core.family import Family
-from evotell.core.ordering import Population, Scores
+from evotell.core.ordering import Scores
 from evotell.core.reason import Reason
-from evotell.core.report import Report
 from evotell.core.several import AnyDomain, Several, Tradeoffs
 from evotell.core.state import state
 from evotell.core.strategy import (
@@ -20,12 +19,12 @@ from evotell.core.strategy import (
     Controller,
     Proposal,
     Scored,
-    Search,
     Serves,
     Setup,
     Strategy,
 )
 from evotell.core.stream import Stream
+from evotell.core.succession import Parent
 
 _BASE = 4
 
@@ -60,12 +59,9 @@ class ParameterLess(Controller[AnyDomainT]):
 
 
 @state
-class Race[D: AnyDomain](Search[Ticket]):
+class Race[D: AnyDomain](Parent[D]):
     """The populations, from the smallest, and the base-4 counter that says whose turn it is."""
 
-    overlap: ClassVar[bool] = True
-
-    family: Family[D]
     recipe: ParameterLess[D]
     next_size: int
     standings: list[Scores] = attrs.field(factory=list[Scores])
@@ -73,7 +69,6 @@ class Race[D: AnyDomain](Search[Ticket]):
     counter: int = 1
     asked: int = 0
     """The evaluations of this turn so far. A generation is as many as the population's size."""
-    reason: Reason | None = None
 
     def ask(self, stream: Stream, /) -> Proposal[Ticket] | None:
         """A proposal of the population whose turn it is or, if that must wait, of a larger one."""
@@ -93,7 +88,7 @@ class Race[D: AnyDomain](Search[Ticket]):
         if turn:  # the race is closed to newcomers, so the turn passes on
             self.counter, self.asked = self.counter + 1, 0
             return self.ask(stream)
-        self.reason = None if live else Reason.UNDECIDED
+        self.reason: Reason | None = None if live else Reason.UNDECIDED
         return None
 
     def tell(self, scored: Scored[Ticket], /) -> None:
@@ -138,26 +133,6 @@ class Race[D: AnyDomain](Search[Ticket]):
             del self.standings[self.family.live.index(child)]
             self.family.retire(child, outcome)
         self.counter, self.asked = 1, 0
-
-    def learn(self, scored: Population, /) -> None:
-        """Pass others' results to every population."""
-        self.family.learn(scored)
-
-    def replan(self, left: int, /) -> None:
-        """Pass on a change of the budget."""
-        self.family.replan(left)
-
-    def population(self) -> Population:
-        """The members of the leading population."""
-        return self.family.population()
-
-    def stop(self) -> Reason | None:
-        """Why the race has ended, if it has."""
-        return self.reason
-
-    def report(self) -> Report:
-        """The record of the populations."""
-        return self.family.report()
 
 
 def _trailing_zeros(counter: int) -> int:

@@ -1,5 +1,7 @@
 """Proposals merged into one, so that a point is evaluated once however often it is proposed."""
 
+from typing import cast
+
 import attrs
 import numpy as np
 
@@ -8,7 +10,7 @@ from evotell.core.child import Ticket
 from evotell.core.details import Details
 from evotell.core.domain import Domain
 from evotell.core.ordering import Score, Scores
-from evotell.core.recall import Recall, digest
+from evotell.core.recall import Recall, digest, digests
 from evotell.core.state import state
 from evotell.core.strategy import Proposal
 
@@ -26,7 +28,7 @@ class Pool:
     domain: Domain
     recall: Recall | None
     wanted: list[Rows] = attrs.field(factory=list[Rows])
-    """The points that must be evaluated."""
+    """The points that must be evaluated, in blocks."""
     places: dict[bytes, int] = attrs.field(factory=dict[bytes, int])
     waiting: list[tuple[Proposal[Ticket], list[Score | int]]] = attrs.field(
         factory=list[tuple[Proposal[Ticket], list[Score | int]]]
@@ -43,37 +45,47 @@ class Pool:
         if len(rows) == 1 and (met := self._find(digest(rows))) is not None:
             answers = [met]
         else:
-            answers = [self._answer(row) for row in self.domain.canonical(rows)]
-        known = [answer for answer in answers if isinstance(answer, Score)]
-        if len(known) == len(answers):
-            proposal.note.tell(rows, Scores.listed(known))
-        else:
+            answers = self._answers(self.domain.canonical(rows))
+        if int in map(type, answers):
             self.waiting.append((proposal, answers))
+        else:
+            proposal.note.tell(rows, Scores.listed(cast("list[Score]", answers)))
 
     def rows(self) -> Rows:
         """The points that must be evaluated."""
-        return np.array(self.wanted)
+        return np.concatenate(self.wanted or [self.domain.nobody().rows])
 
     def resolve(self, scores: Scores, details: Details | None = None) -> None:
         """Take the results of the wanted points, and tell the proposals that waited for them."""
-        told = [scores.at(place) for place in range(len(scores))]
         if self.recall is not None:
-            for key, place in self.places.items():
-                self.recall.put(key, told[place])
+            self.recall.put_each(list(self.places), scores)
         for proposal, answers in self.waiting:
-            found = [told[answer] if isinstance(answer, int) else answer for answer in answers]
-            places = [answer for answer in answers if isinstance(answer, int)]
-            whole = details[np.array(places)] if details and len(places) == len(found) else None
-            proposal.note.tell(proposal.rows, Scores.listed(found), whole)
+            places = np.array([0 if type(a) is Score else a for a in answers])
+            found, recalled = scores[places], Score in map(type, answers)
+            for at, answer in enumerate(answers if recalled else ()):
+                if type(answer) is Score:
+                    found.put(at, answer)
+            whole = details[places] if details and not recalled else None
+            proposal.note.tell(proposal.rows, found, whole)
         self.wanted, self.places, self.waiting = [], {}, []
 
     def _find(self, key: bytes) -> Score | int | None:
         return None if self.recall is None else self.recall.get(key) or self.places.get(key)
 
-    def _answer(self, row: Rows) -> Score | int:
-        key = digest(row)
-        if (met := self._find(key)) is not None:
-            return met
-        self.places[key] = len(self.wanted)
-        self.wanted.append(row)
-        return self.places[key]
+    def _answers(self, rows: Rows) -> list[Score | int]:
+        if self.recall is None:
+            first = sum(map(len, self.wanted))
+            self.wanted.append(rows)
+            return list(range(first, first + len(rows)))
+        keys, places, first = digests(rows), self.places, len(self.places)
+        scores = self.recall.get_each(keys)
+        answers = [
+            score or places.setdefault(key, len(places))
+            for key, score in zip(keys, scores, strict=True)
+        ]
+        if len(places) - first == len(rows):
+            self.wanted.append(rows)
+        elif len(places) > first:
+            origins = dict(zip(answers, range(len(rows)), strict=True))
+            self.wanted.append(rows[[origins[place] for place in range(first, len(places))]])
+        return answers

@@ -4,6 +4,7 @@ Lower is better everywhere inside the library; the driver turns the sign for tho
 """
 
 import cmath
+import itertools
 import math
 import sys
 from typing import NamedTuple
@@ -91,6 +92,11 @@ class Scores:
         """The score of one point."""
         key = self.keys.item(index)
         return tuple.__new__(Score, (key.real, key.imag))  # twice as fast as Score(), on a hot path
+
+    def each(self) -> list[Score]:
+        """The score of every point."""
+        pairs = zip(self.violations.tolist(), self.values.tolist(), strict=True)
+        return list(map(tuple.__new__, itertools.repeat(Score), pairs))
 
     def put(self, index: int, score: Score) -> None:
         """Set the score of one point."""

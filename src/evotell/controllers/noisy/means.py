@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from evotell.core.arrays import Floats, Ints, Mask
+from evotell.core.arrays import Floats, Ints
 from evotell.core.ordering import Population, Scores
 from evotell.core.state import state
 
@@ -22,24 +22,26 @@ class Means(Population):
     @np.errstate(all="ignore")
     def of(told: Population, repeats: Ints) -> Means:
         """Sum up results in which each point comes as many times in a row as `repeats` says."""
-        starts, valid = repeats.cumsum() - repeats, ~told.scores.failed
-        counts = np.add.reduceat(valid, starts)
-        values = _means(told.scores.values, valid, repeats, counts)
-        violations = _means(told.scores.violations, valid, repeats, counts)
-        deviations = np.where(valid, told.scores.values - values.repeat(repeats), 0)
+        starts, scores = repeats.cumsum() - repeats, told.scores
+        valid, feasible = ~scores.failed, not scores.violations.any()
+        counts = repeats if feasible else np.add.reduceat(valid, starts)
+
+        def mean(numbers: Floats) -> Floats:
+            # Measured from the least, equal numbers have exactly themselves as their mean.
+            least = np.minimum.reduceat(numbers, starts)
+            base = least.repeat(repeats)
+            excess = np.where(valid & (numbers > base), numbers - base, 0)
+            means: Floats = least + np.add.reduceat(excess, starts) / counts
+            return means
+
+        values = mean(scores.values)
+        deviations = np.where(valid, scores.values - values.repeat(repeats), 0)
         squares = np.where(np.isinf(values), np.inf, np.add.reduceat(deviations**2, starts))
-        scores = Scores.of(np.where(counts, values, np.nan), violations)
+        if feasible:
+            scores = Scores.of(values)
+        else:
+            scores = Scores.of(np.where(counts, values, np.nan), mean(scores.violations))
         return Means(told.rows[starts], scores, counts, squares)
-
-
-def _means(numbers: Floats, valid: Mask, repeats: Ints, counts: Ints) -> Floats:
-    # Measured from the least, equal numbers have exactly themselves as their mean.
-    starts = repeats.cumsum() - repeats
-    least = np.minimum.reduceat(numbers, starts)
-    base = least.repeat(repeats)
-    excess = np.where(valid & (numbers > base), numbers - base, 0)
-    means: Floats = least + np.add.reduceat(excess, starts) / counts
-    return means
 
 
 @np.errstate(over="ignore")

@@ -10,12 +10,13 @@ from evotell.controllers.kick import Kick
 from evotell.controllers.race.recipes import Agreement
 from evotell.core.child import Child
 from evotell.core.domain import Domain
-from evotell.core.family import Family, Succession
+from evotell.core.family import Family
 from evotell.core.ordering import FAILED, Population
 from evotell.core.reason import Reason
 from evotell.core.state import state
 from evotell.core.strategy import AnySearch, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.core.succession import Succession
 from evotell.spaces.cube import Cube
 from evotell.strategies.cma.search import CMAES
 from evotell.strategies.local.quasi_newton import MAX_MODELLED, QuasiNewton

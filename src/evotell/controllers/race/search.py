@@ -1,7 +1,6 @@
 """The search of `Portfolio` and `Agreement`: whose turn it is, and what becomes of its results."""
 
 import math
-from typing import ClassVar
 
 import attrs
 
@@ -9,16 +8,15 @@ from evotell.controllers.race import shares
 from evotell.controllers.race.lanes import Lane
 from evotell.controllers.race.optima import Descent
 from evotell.controllers.race.vote import Vote
-from evotell.core.arrays import Floats
 from evotell.core.child import Child, Ticket
 from evotell.core.domain import Domain
-from evotell.core.family import Family
 from evotell.core.ordering import FAILED, Population
 from evotell.core.reason import Reason
 from evotell.core.report import Report
 from evotell.core.state import state
-from evotell.core.strategy import Proposal, Scored, Search, Setup, Strategy
+from evotell.core.strategy import Proposal, Scored, Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.core.succession import Parent
 
 _JOINED = "joined"
 _TURN = 16  # times the domain's moves
@@ -29,12 +27,9 @@ _CURVATURE = 2.5  # evaluations for each pair of variables
 
 
 @state
-class AgreementSearch[D: Domain](Search[Ticket]):
+class AgreementSearch[D: Domain](Parent[D]):
     """The lanes, their live runs, and the vote on where the others ended."""
 
-    overlap: ClassVar[bool] = True
-
-    family: Family[D]
     lanes: list[Lane[D]]
     first: Lane[D] | None
     """What takes the place of the first lane's next run."""
@@ -51,7 +46,6 @@ class AgreementSearch[D: Domain](Search[Ticket]):
     """The evaluations that are left of this turn."""
     follower: Child | None = None
     """The run from the last result from elsewhere that was the best."""
-    reason: Reason | None = None
 
     def ask(self, stream: Stream, /) -> Proposal[Ticket] | None:
         """A proposal of the most deserving lane that has one. If all wait, another run starts."""
@@ -151,7 +145,7 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         self.family.tell(scored)
         vote.best = min(vote.best, run.best)
         if self.effort and self.family.evaluations >= self.effort:
-            self.reason = Reason.UNDECIDED
+            self.reason: Reason | None = Reason.UNDECIDED
         if descent := self.descents.get(run):
             descent.add(run.best, run.evaluations // self._turn_length())
             descent.local = scored.note.origin().size == 1
@@ -205,18 +199,6 @@ class AgreementSearch[D: Domain](Search[Ticket]):
         """Share out the new budget."""
         self.family.replan(left)
         self.turn = 0
-
-    def population(self) -> Population:
-        """The members of the leading run."""
-        return self.family.population()
-
-    def stop(self) -> Reason | None:
-        """Why it has ended, if it has."""
-        return self.reason
-
-    def shape(self) -> Floats | None:
-        """What the runs have learnt of the best point's basin."""
-        return self.family.shape
 
     def report(self) -> Report:
         """The runs, and where they ended."""
