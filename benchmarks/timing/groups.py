@@ -1,6 +1,6 @@
 """The parts of the table."""
 
-from benchmarks.timing import comparisons, interfaces
+from benchmarks.timing import comparisons, growth, interfaces
 
 GROUPS = {
     "CMAES": comparisons.cmaes,
@@ -14,6 +14,9 @@ GROUPS = {
     "One candidate at a time": comparisons.one_at_a_time,
     "Spaces": interfaces.spaces,
     "minimize": interfaces.minimize,
+    "Fits": growth.fits,
+    "Workers": growth.workers,
+    "Ten times the job": growth.tenfold,
     "Adapters": interfaces.adapters,
     "Files": interfaces.files,
     "Processes": interfaces.processes,

@@ -20,7 +20,7 @@ from pydantic import Field, create_model
 import evotell as et
 from benchmarks.timing import loops, peers
 from benchmarks.timing.comparisons import Comparison, box, inspyred, ours, peer
-from benchmarks.timing.meter import HIGH, LOW, Call, Run, ellipsoid
+from benchmarks.timing.meter import HIGH, LOW, Call, Run, ellipsoid, rippled
 from evotell.integrations.gest import EvotellGenerator
 from evotell.integrations.optuna import EvotellSampler
 from evotell.integrations.scipy import EvotellMethod
@@ -127,9 +127,6 @@ def adapters():
 
 
 def auto():
-    def rippled(x):
-        return ellipsoid(np.sinh((x - np.roll(x, 1, axis=-1) / 2) / 4)) + np.sin(3 * x).sum(axis=-1)
-
     for dim in (2, 5, 12, 30, 200, 1000):
         evaluations = 20_000 if dim < 200 else 6000
         mine = Run(partial(loops.batches, et.Auto(), box(dim)), evaluations, 1, rippled, True)

@@ -29,6 +29,10 @@ def ellipsoid(x):
     return (x * x) @ _weights(x.shape[-1])
 
 
+def rippled(x):
+    return ellipsoid(np.sinh((x - np.roll(x, 1, axis=-1) / 2) / 4)) + np.sin(3 * x).sum(axis=-1)
+
+
 class Meter:
     """An objective that times its caller, from the end of the first `skipped` evaluations."""
 
