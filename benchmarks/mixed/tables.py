@@ -42,18 +42,13 @@ def errors(arguments):
     rows = []
     for suite, (makers, instances) in SUITES.items():
         problems = [(make, FIRST + i) for make in makers for i in range(instances)]
-        found = {
-            name: np.array(arguments.map(partial(outcome, solver), problems)).T
-            for name, solver in {"`Auto()`": auto, **PEERS}.items()
-        }
-        ours, _ = found["`Auto()`"]
-        for name, (values, right) in found.items():
-            sizes = f"{np.median(values):.1e}", f"{np.exp(np.log(values).mean()):.1e}"
-            counts = (values <= SOLVED).sum(), int(right.sum())
-            better = f"{(values < ours / 2).sum()} and {(ours < values / 2).sum()}"
-            rows.append([suite, name, len(ours), *sizes, *counts, better if name in PEERS else ""])
-    header = "Suite", "Solver", "Runs", "Median", "Typical", "Solved", "Right structure"
-    return table([*header, "Wins and losses"], rows)
+        found = [
+            np.array(arguments.map(partial(outcome, solver), problems)).T
+            for solver in (auto, *PEERS.values())
+        ]
+        cells = (f"{np.median(values):.1e} ({right.sum():.0f})" for values, right in found)
+        rows.append([suite, len(problems), *cells])
+    return table(["Suite", "Runs", "`Auto()`", *PEERS], rows)
 
 
 def stop(case):

@@ -32,8 +32,9 @@ def row(comparison):
 
 
 def lines(groups):
+    yield HEADER
     for group in groups:
-        yield f"\n### {group}\n\n{HEADER}"
+        yield f"| **{group}** |"
         yield from map(row, GROUPS[group]())
 
 

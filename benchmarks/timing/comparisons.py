@@ -119,7 +119,7 @@ def controllers():
 def one_at_a_time():
     for dim in (2, 30):
         random = partial(peers.optuna_trials, optuna.samplers.RandomSampler, dim)
-        others = {"Optuna, random sampler": Run(random, 200)}
+        others = {"Optuna's random": Run(random, 200)}
         for strategy in (et.CMAES(), et.GA(), et.SteadyStateDE()):
             mine = ours(strategy, dim, 1, loops.singly)
             yield Comparison(f"`{strategy.kind}`, {dim} variables", mine, others, 0.05)

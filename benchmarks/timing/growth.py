@@ -67,9 +67,8 @@ def fits():
             Run(partial(solve, dim), 600, 1, partial(residuals, count), True)
             for solve in (fitting, dfo_ls, least_squares)
         )
-        label = f"{dim} variables, {count:,} residuals"
-        yield Comparison(label, mine, {"DFO-LS": theirs[0]}, 0.5)
-        yield Comparison(label, mine, {"scipy's `least_squares`": theirs[1]}, 0.5)
+        for name, peer in zip(("DFO-LS", "scipy"), theirs, strict=True):
+            yield Comparison(f"{dim} variables, {count:,} residuals", mine, {name: peer}, 0.5)
 
 
 def workers():
@@ -105,4 +104,4 @@ def tenfold():
     for label, job in jobs.items():
         # An evaluation that has ten times the numbers is ten times the job.
         larger = "variables" in label or "residuals" in label
-        yield Comparison(label, job(10), {"a tenth of that": job(1)}, 10 if larger else 1.5)
+        yield Comparison(label, job(10), {"a tenth": job(1)}, 10 if larger else 1.5)

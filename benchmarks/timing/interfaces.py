@@ -189,7 +189,7 @@ class Process:
 
 
 def processes():
-    baseline = {"numpy, attrs and a pydantic model": Process(("-c", BASELINE))}
+    baseline = {"its dependencies": Process(("-c", BASELINE))}
     yield Comparison("`import evotell`", Process(("-c", "import evotell")), baseline, 1.2)
     first = (
         "import evotell as et; et.Optimizer(et.Box(low=0, high=1, dim=3), seed=1, budget=999).ask()"
