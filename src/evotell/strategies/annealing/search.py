@@ -142,8 +142,8 @@ class Cooling(Search[Step]):
 
     def learn(self, scored: Population, /) -> None:
         """Remember others' results, and move to one that is as good as the current order."""
-        for index, order in enumerate(self.domain.snap(scored.rows)):
-            self.recall.put(self._key(order), score := scored.scores.at(index))
+        for order, score in zip(self.domain.snap(scored.rows), scored.scores.each(), strict=True):
+            self.recall.put(self._key(order), score)
             self.consider(order, score, 0.0)
 
     def _key(self, order: Rows) -> bytes:

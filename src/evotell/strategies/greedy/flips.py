@@ -134,8 +134,8 @@ class Flipping(Search[Flip | None]):
 
     def learn(self, scored: Population, /) -> None:
         """Remember others' results, and go on from one that beats all of its own."""
-        for index, row in enumerate(scored.rows):
-            if self._note(row, score := scored.scores.at(index)):
+        for row, score in zip(scored.rows, scored.scores.each(), strict=True):
+            if self._note(row, score):
                 self._jump(row, score)
 
     def _note(self, row: Rows, score: Score) -> bool:

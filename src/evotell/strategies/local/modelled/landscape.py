@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.linalg.lapack import dgeqrt
 
 from evotell.core.arrays import Floats
 from evotell.strategies.local.modelled.model import Design, Quadratics
@@ -26,8 +27,8 @@ class Landscape:
         """Whether it is known that a move which breaks a constraint may not be evaluated."""
         used = whole | (not self.evaluated)
         goals = samples.goals[used] if self.evaluated else np.zeros((len(samples), 1))
-        if goals.shape[1] > len(goals):  # a rotation keeps every sum of squares
-            goals = np.linalg.qr(goals.T, mode="r").T
+        if goals.shape[1] > len(goals):
+            goals = _rotated(goals)
         self.design: Design = Design(
             moves[used[1:]], radius, scales, _wildness(goals[1:]) if self.squares else 1
         )
@@ -85,6 +86,13 @@ class Landscape:
     def breach(self, move: Floats) -> float:
         """Roughly how far from feasible a move ends."""
         return math.hypot(*self.rules(move).clip(0))
+
+
+def _rotated(residuals: Floats) -> Floats:
+    """As many residuals as there are points, by a rotation, which keeps every sum of squares."""
+    points = len(residuals)
+    factors, _, _ = dgeqrt(min(16, points), residuals.T)  # in blocks: twice as fast as numpy's QR
+    return np.triu(factors[:points]).T
 
 
 def _wildness(residuals: Floats) -> Floats | float:
