@@ -25,7 +25,6 @@ CAPACITY = 2**19
 COUNTERS = ("evaluation", "id", "size", "generation")
 OWN_COLUMNS = (*COUNTERS, "value", "violation")
 _BLOCK = CAPACITY // 4  # numbers
-_LARGE = CAPACITY // 32  # numbers, which make a block by themselves and are not copied
 _PIECES = 64  # of improvements, before they are joined
 _STRETCH = 512  # what a stretch counts for until it is in a block, so that 256 make one
 
@@ -119,7 +118,7 @@ class History:
         else:
             self.loose.append((rows, keys, first_id, 0, 0))
         self.room -= rows.size + _STRETCH
-        if self.room < 0 or rows.size > _LARGE:
+        if self.room < 0:
             self._pack()
 
     def snapshot(self) -> History:
