@@ -6,6 +6,10 @@ import numpy as np
 import pytest
 
 import evotell as et
+from evotell.controllers.race.basin import Survey
+from evotell.core.ordering import Population, Score, Scores
+from evotell.core.strategy import Scored
+from evotell.core.stream import Stream
 
 PLAIN = et.Box(low=-4, high=6, dim=2)
 
@@ -96,6 +100,28 @@ def test_runs_that_tie_at_different_points_of_a_finite_space_must_be_three_times
 def test_a_bowl_with_a_flat_bottom_is_agreed(seed):
     result = ample(lambda x: max(x @ x - 1, 0), PLAIN, seed)
     assert (result.reason, result.f) == ("agreed", 0)
+
+
+@pytest.mark.parametrize(
+    "rounded",
+    [lambda v: (v + 7e6) - 7e6, lambda v: float(f"{v:.6g}"), lambda v: float(np.float32(v))],
+    ids=["cancellation", "6 digits", "single precision"],
+)
+@pytest.mark.parametrize("ripple", [0, 1])
+def test_the_steps_of_a_rounded_output_are_no_ripples_and_hide_none(rounded, ripple):
+    domain, centre = et.Box(low=0, high=1, dim=8).domain, np.full(8, 0.4)
+    for seed, least in enumerate(np.random.default_rng(0).uniform(0.1, 1, 30)):
+
+        def f(row, least=least):
+            z = row - centre
+            return rounded(least + 3e3 * z @ z + ripple * np.square(np.sin(1e3 * z)).sum())
+
+        optimum = Population.single(centre, Score(0, f(centre)))
+        survey, stream = Survey(domain, optimum, lines=16), Stream.from_seed(seed)
+        while proposal := survey.ask(stream):
+            values = np.array([f(row) for row in proposal.rows])
+            survey.tell(Scored(proposal.rows, Scores.of(values), None))
+        assert survey.basin.rippled == bool(ripple)
 
 
 def test_a_shift_and_a_scale_leave_the_claim_as_it_is():

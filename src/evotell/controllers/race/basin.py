@@ -94,10 +94,13 @@ class Survey(Search[None]):
     def _measure(self, scored: Population) -> None:
         value, scores = self.centre.scores.at(0).value, scored.scores
         rays = np.where(scores.usable, scores.values - value, np.inf).reshape(-1, len(_RADII))
-        nearest, top = np.abs(rays[:, 0]).min().item(), np.abs(rays[:, -1]).min().item()
+        changes = np.abs(rays)
+        nearest, top = changes[:, 0].min().item(), changes[:, -1].min().item()
         # Where it changes as much nearby as further off, that is noise or a wall.
         precision = min(nearest, 1e-4 * top) if top > 16 * nearest else 0.0
-        floor = 4 * max(precision, rounding(value))
+        # Where it does not change nearby, the least change is the step of a rounded output.
+        step = 0.0 if nearest else min(changes[changes > 0].min(initial=np.inf), 1e-4 * top)
+        floor = 4 * max(precision, rounding(value), step)
         rungs = np.array([_reach(ray, floor) for ray in rays])
         self.basin = Basin(precision, _RADII.item(max(0, int(rungs.min()) - 1)), self.lines)
         short = [ray for ray in (-rungs).argsort(kind="stable") if rungs[ray] < len(_RADII)]
