@@ -20,17 +20,17 @@ lazy from evotell.core.reason import Reason
 lazy from evotell.core.space import Space
 lazy from evotell.core.strategy import Strategy
 lazy from evotell.driver.batch import Batch, Candidate
-lazy from evotell.driver.checkpoint import CheckpointError
-lazy from evotell.driver.fit import fit
-lazy from evotell.driver.fitted import Fit
+lazy from evotell.driver.fits.fit import fit
+lazy from evotell.driver.fits.result import Fit
 lazy from evotell.driver.fronts.front import Front, FrontPoint, FrontProgress
 lazy from evotell.driver.fronts.optimizer import ParetoOptimizer
 lazy from evotell.driver.fronts.pareto import pareto
+lazy from evotell.driver.inputs.returns import Constrained, Equal, WithOutputs
 lazy from evotell.driver.minimize import maximize, minimize
 lazy from evotell.driver.optimizer import Optimizer
 lazy from evotell.driver.progress import Progress
 lazy from evotell.driver.result import Coalescence, Evidence, NoResult, Optimum, Result, Run
-lazy from evotell.driver.returns import Constrained, Equal, WithOutputs
+lazy from evotell.driver.storage.checkpoint import CheckpointError
 lazy from evotell.reports.page import report
 lazy from evotell.reports.sensitivity import sensitivity
 lazy from evotell.reports.sheets import write_history

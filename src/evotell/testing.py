@@ -28,7 +28,7 @@ from evotell.core.strategy import Strategy
 from evotell.driver.batch import Batch, Candidate
 from evotell.driver.fronts.front import Front
 from evotell.driver.fronts.optimizer import ParetoOptimizer
-from evotell.driver.objectives import Direction
+from evotell.driver.inputs.objectives import Direction
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import evotell as et
 from evotell.cli.files import UsageError
-from evotell.cli.job import Settings, read_job
+from evotell.cli.job_file import Settings, read_job
 from evotell.cli.parameters import Parameter
 from evotell.core.stream import Stream
 

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from evotell.cli.output import CommandError, OutputError, answer, complaint
-from evotell.driver.mistakes import describe, is_mistake
-from evotell.driver.outcome import parse
+from evotell.driver.inputs.mistakes import describe, is_mistake
+from evotell.driver.inputs.outcome import parse
 
 
 @pytest.mark.parametrize(

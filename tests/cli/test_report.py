@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from evotell.cli.app import app
-from evotell.cli.job import read_job
+from evotell.cli.job_file import read_job
 from evotell.driver.loop.store import open_store
 
 

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evotell as et
-from evotell.driver.checkpoint import FORMAT
+from evotell.driver.storage.checkpoint import FORMAT
 from tests.catalogue import SPACES, bowl, work
 
 BOX = SPACES["box"]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import evotell as et
-from evotell.driver.mistakes import is_mistake
+from evotell.driver.inputs.mistakes import is_mistake
 
 BOX = et.Box(low=-5, high=5, dim=2)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import evotell as et
-from evotell.driver import history
+from evotell.driver.records import history
 from tests.catalogue import SPACES, STRATEGIES, bowl
 
 BOX = et.Box(low=-1, high=2, dim=4)

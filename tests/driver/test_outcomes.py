@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import evotell as et
-from evotell.driver import history, journal
+from evotell.driver.records import history
+from evotell.driver.storage import journal
 
 BOX = et.Box(low=-2, high=3, dim=2)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import evotell as et
-from evotell.driver import upgrades
-from evotell.driver.checkpoint import FORMAT
+from evotell.driver.storage import upgrades
+from evotell.driver.storage.checkpoint import FORMAT
 from evotell.studies import StudyError, Trials
 from tests.catalogue import bowl
 from tests.stored.runs import CALL, KILLED, SPACES, classes, contents, rough, space_of

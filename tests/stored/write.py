@@ -20,8 +20,8 @@ import numpy as np
 
 import evotell as et
 from evotell.core.codec import encode
-from evotell.driver.checkpoint import FORMAT
 from evotell.driver.loop import store
+from evotell.driver.storage.checkpoint import FORMAT
 from tests.catalogue import CONTROLLERS, STRATEGIES, bowl, work
 from tests.stored.runs import CALL, KILLED, SPACES, classes, contents, rough, space_of
 

@@ -9,7 +9,7 @@ import typer
 
 from evotell.cli import jobs, report, studies
 from evotell.cli.files import UsageError
-from evotell.driver.checkpoint import CheckpointError
+from evotell.driver.storage.checkpoint import CheckpointError
 
 app: typer.Typer = typer.Typer(
     no_args_is_help=True,

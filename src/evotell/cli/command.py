@@ -12,8 +12,8 @@ from typing import IO
 import attrs
 
 from evotell.cli.output import CommandError, answer, complaint
-from evotell.driver.failure import describe_exit
-from evotell.driver.returns import WithOutputs
+from evotell.driver.inputs.failure import describe_exit
+from evotell.driver.inputs.returns import WithOutputs
 
 NAME = re.compile(r"[^\W\d][\w.-]{0,99}")
 _PLACEHOLDER = re.compile(

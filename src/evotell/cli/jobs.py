@@ -11,15 +11,15 @@ lazy from concurrent.futures import BrokenExecutor
 import typer
 
 from evotell.cli.files import UsageError
-from evotell.cli.job import Job, read_job
+from evotell.cli.job_file import Job, read_job
 from evotell.cli.space import Point
 from evotell.cli.standing import candidates, result_of, show, standing
 from evotell.core.reason import Reason
-from evotell.driver import inbox, journal
 from evotell.driver.base import BaseOptimizer
+from evotell.driver.inputs.outcome import Outcome, parse
 from evotell.driver.loop.store import InUseError, Store, open_store, read_store
-from evotell.driver.outcome import Outcome, parse
 from evotell.driver.result import NoResult, Result
+from evotell.driver.storage import inbox, journal
 lazy from evotell.cli.command import Command
 lazy from evotell.cli.output import CommandError, answer
 lazy from evotell.driver.loop.clock import Clock

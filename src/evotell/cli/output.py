@@ -8,8 +8,8 @@ from contextlib import suppress
 from difflib import get_close_matches
 lazy import ast
 
-from evotell.driver.outcome import parse
-from evotell.driver.returns import Constrained, Equal, Residuals, Violation, WithOutputs
+from evotell.driver.inputs.outcome import parse
+from evotell.driver.inputs.returns import Constrained, Equal, Residuals, Violation, WithOutputs
 
 type ByName = Mapping[str, float]
 

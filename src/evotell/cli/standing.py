@@ -11,7 +11,7 @@ from evotell.core.reason import Reason
 from evotell.core.space import Column
 from evotell.driver.base import BaseOptimizer, unwrap
 from evotell.driver.batch import Batch
-from evotell.driver.fitted import Fit
+from evotell.driver.fits.result import Fit
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult, Result
 lazy from evotell.driver.fronts.front import Front, FrontPoint

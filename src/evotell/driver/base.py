@@ -14,13 +14,14 @@ from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Population, Scores
 from evotell.core.space import Space
-from evotell.driver import checkpoint, inputs
 from evotell.driver.batch import Batch, Candidate
 from evotell.driver.engine import Engine
-from evotell.driver.outcome import Outcome
-from evotell.driver.saved import Saved
-lazy from evotell.driver import journal
-lazy from evotell.driver.recovery import recover
+from evotell.driver.inputs import checks
+from evotell.driver.inputs.outcome import Outcome
+from evotell.driver.storage import checkpoint
+from evotell.driver.storage.saved import Saved
+lazy from evotell.driver.storage import journal
+lazy from evotell.driver.storage.recovery import recover
 
 type Handle[X] = Candidate[X] | int
 """A candidate, or its id."""
@@ -73,7 +74,7 @@ class BaseOptimizer[X](ABC):
         The batch is empty only if the run is done, or must wait for pending results.
         """
         if n is not None:
-            n = inputs.as_int("n", n, 0)
+            n = checks.as_int("n", n, 0)
         with self._lock:
             ids, rows = self._engine.ask(n)
             draws: Mapping[int, int] = (
@@ -82,22 +83,22 @@ class BaseOptimizer[X](ABC):
         return Batch(ids, self._space.decode(rows), rows, self._run, draws)
 
     def _tell(self, ids: Sequence[int], outcomes: Sequence[Outcome]) -> None:
-        scores = [inputs.as_score(value, total, self._sign) for value, total, _, _ in outcomes]
+        scores = [checks.as_score(value, total, self._sign) for value, total, _, _ in outcomes]
         with self._lock:
             self._engine.tell_readings(ids, scores, [readings for *_, readings in outcomes])
             for failure in filter(None, (outcome[2] for outcome in outcomes)):
                 self._engine.tally.remember(failure.message, 1)
 
-    def _add(self, x: inputs.Given[X], outcome: Outcome) -> None:
+    def _add(self, x: checks.Given[X], outcome: Outcome) -> None:
         value, total, _, readings = outcome
-        score = inputs.as_score(value, total, self._sign)
-        scored = Population.single(inputs.as_row("x", x, self._space), score)
+        score = checks.as_score(value, total, self._sign)
+        scored = Population.single(checks.as_row("x", x, self._space), score)
         with self._lock:
             self._engine.learn(scored, readings and self._engine.layout.admit(readings)[1])
 
     def fail(self, failed: Handle[X] | Iterable[Handle[X]], /, message: str | None = None) -> None:
         """Report that evaluations crashed or hung. They spend budget, and rank last."""
-        ids = inputs.as_ids(failed, self._run)
+        ids = checks.as_ids(failed, self._run)
         with self._lock:
             self._engine.tell(ids, Scores.repeat(FAILED, len(ids)))
             if message is not None:
@@ -105,7 +106,7 @@ class BaseOptimizer[X](ABC):
 
     def cancel(self, cancelled: Handle[X] | Iterable[Handle[X]], /) -> None:
         """Take candidates back unevaluated. They are refunded, and offered again under new ids."""
-        ids = inputs.as_ids(cancelled, self._run)
+        ids = checks.as_ids(cancelled, self._run)
         with self._lock:
             self._engine.ledger.refund(ids)
 

@@ -18,11 +18,11 @@ from evotell.core.several import AnyDomain
 from evotell.core.state import state
 from evotell.core.strategy import Setup, Strategy
 from evotell.core.stream import Stream
-from evotell.driver.history import History
+from evotell.driver.inputs.objectives import Objectives
+from evotell.driver.inputs.readings import Layout, Readings
 from evotell.driver.ledger import Ledger, Round
-from evotell.driver.objectives import Objectives
-from evotell.driver.readings import Layout, Readings
 from evotell.driver.recheck import Recheck
+from evotell.driver.records.history import History
 from evotell.driver.tally import Tally
 lazy from evotell.controllers.plans.fitting import Fitting
 

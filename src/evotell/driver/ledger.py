@@ -10,7 +10,7 @@ from evotell.core.arrays import Rows
 from evotell.core.child import Ticket
 from evotell.core.ordering import Scores
 from evotell.core.state import state
-from evotell.driver.readings import Readings
+from evotell.driver.inputs.readings import Readings
 
 
 @state

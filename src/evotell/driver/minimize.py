@@ -9,9 +9,9 @@ from evotell.core.arrays import Matrix, Vector
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
+from evotell.driver.inputs.returns import Value
 from evotell.driver.options import Options
 from evotell.driver.result import Result
-from evotell.driver.returns import Value
 lazy from evotell.driver.loop.solve import solve
 
 

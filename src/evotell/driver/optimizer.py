@@ -12,18 +12,26 @@ from evotell.core.ordering import FAILED
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.core.stream import Stream
-from evotell.driver import inputs
 from evotell.driver.base import SINGLE, BaseOptimizer, Handle, restored
 from evotell.driver.engine import Engine
-from evotell.driver.history import History, Keep
-from evotell.driver.inputs import OneNumber
-from evotell.driver.known import Known, as_population
-from evotell.driver.outcome import are_plain, is_vector, parse, parse_each
+from evotell.driver.inputs import checks
+from evotell.driver.inputs.checks import OneNumber
+from evotell.driver.inputs.outcome import are_plain, is_vector, parse, parse_each
+from evotell.driver.inputs.returns import (
+    WRAPPERS,
+    Misfit,
+    Numbers,
+    Outputs,
+    Value,
+    Violation,
+    Violations,
+)
+from evotell.driver.inputs.suitability import as_strategy
+from evotell.driver.known.entries import Known, as_population
+from evotell.driver.records.history import History, Keep
 from evotell.driver.result import Result, result_of
-from evotell.driver.returns import WRAPPERS, Misfit, Numbers, Outputs, Value, Violation, Violations
-from evotell.driver.suitability import as_strategy
 from evotell.driver.tally import Tally
-lazy from evotell.driver.fitted import Fit, fit_of
+lazy from evotell.driver.fits.result import Fit, fit_of
 
 
 @attrs.frozen
@@ -69,8 +77,8 @@ class Optimizer[X](BaseOptimizer[X]):
         budget: int | None = None,
         target: float | None = None,
         maximize: bool = False,
-        guess: inputs.Given[X] | None = None,
-        guesses: Iterable[inputs.Given[X]] = (),
+        guess: checks.Given[X] | None = None,
+        guesses: Iterable[checks.Given[X]] = (),
         known: Known[X] = (),
         history: Keep = False,
     ) -> None:
@@ -79,7 +87,7 @@ class Optimizer[X](BaseOptimizer[X]):
             raise TypeError('maximize must be a bool, and history a bool or "improvements"')
         history = history if isinstance(history, str) else bool(history)
         sign = -1.0 if maximize else 1.0
-        budget, goal = inputs.as_limits(budget, target, sign)
+        budget, goal = checks.as_limits(budget, target, sign)
         earlier, readings = as_population(known, space, sign)
         engine: Engine[Domain] = Engine(
             domain=space.domain,
@@ -92,7 +100,7 @@ class Optimizer[X](BaseOptimizer[X]):
             history=History(space.domain, history, FAILED),
             noisy=recipe.noisy,
         )
-        engine.begin(inputs.as_guesses(guess, guesses, space), readings)
+        engine.begin(checks.as_guesses(guess, guesses, space), readings)
         self._begin(space, engine, sign)
 
     @property
@@ -121,7 +129,7 @@ class Optimizer[X](BaseOptimizer[X]):
         Raises:
             ValueError: If the budget is removed, or is below what has been told and asked.
         """
-        budget, goal = inputs.as_limits(budget, target, self._sign)
+        budget, goal = checks.as_limits(budget, target, self._sign)
         with self._lock:
             self._engine.set_limits(budget, goal)
 
@@ -185,23 +193,23 @@ class Optimizer[X](BaseOptimizer[X]):
         """
         plain = outputs is None and residuals is None
         if isinstance(told, SINGLE):
-            identity = inputs.as_id(told, self._run)
+            identity = checks.as_id(told, self._run)
             if (
                 plain
                 and type(values) not in WRAPPERS
                 and not (violation is not None and is_vector(violation))
             ):
-                score = inputs.as_score(values, violation, self._sign)
+                score = checks.as_score(values, violation, self._sign)
                 with self._lock:
                     self._engine.tell_one(identity, score)
             else:
                 given, misfit = self._either(values, residuals)
                 self._tell((identity,), [parse(given, violation, outputs, misfit)])
             return
-        ids = inputs.as_ids(told, self._run)
+        ids = checks.as_ids(told, self._run)
         values = list(values) if isinstance(values, Iterator) else values
         if plain and are_plain(values, violation):
-            scores = inputs.as_scores(values, violation, len(ids), self._sign)
+            scores = checks.as_scores(values, violation, len(ids), self._sign)
             with self._lock:
                 self._engine.tell(ids, scores)
         else:
@@ -210,7 +218,7 @@ class Optimizer[X](BaseOptimizer[X]):
 
     def add(
         self,
-        x: inputs.Given[X],
+        x: checks.Given[X],
         value: Value | None = None,
         /,
         *,

@@ -7,10 +7,10 @@ lazy from concurrent.futures import Executor
 
 import numpy as np
 
-from evotell.driver.history import Keep
-from evotell.driver.known import Known
+from evotell.driver.known.entries import Known
 from evotell.driver.loop.constraints import Rules
 from evotell.driver.progress import Progress
+from evotell.driver.records.history import Keep
 
 
 class LoopOptions[X, ProgressT](TypedDict, total=False):

@@ -15,10 +15,10 @@ from evotell.core.report import AgreementRecord, CoalescenceRecord, RunRecord
 from evotell.core.space import Column, Space
 from evotell.driver.ending import reason_of
 from evotell.driver.engine import Engine
-from evotell.driver.readings import outputs_of, standing
-from evotell.driver.record import Record
-lazy from evotell.driver.bounds import Side
+from evotell.driver.inputs.readings import outputs_of, standing
+from evotell.driver.records.record import Record
 lazy from evotell.driver.notebook import as_table, in_use, shown
+lazy from evotell.driver.records.bounds import Side
 
 X_co = TypeVar("X_co", covariant=True)
 

@@ -8,8 +8,8 @@ from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Score, Scores
 from evotell.core.state import state
-from evotell.driver.mistakes import is_mistake
-from evotell.driver.readings import Readings
+from evotell.driver.inputs.mistakes import is_mistake
+from evotell.driver.inputs.readings import Readings
 
 _MESSAGES_KEPT = 100
 _MESSAGE_LENGTH = 2000

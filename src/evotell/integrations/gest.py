@@ -11,8 +11,8 @@ import numpy as np
 
 from evotell.core.extras import needs_extra
 from evotell.core.ordering import FAILED
-from evotell.driver.inputs import as_float, as_int, as_score
-from evotell.driver.known import Table, as_records
+from evotell.driver.inputs.checks import as_float, as_int, as_score
+from evotell.driver.known.entries import Table, as_records
 from evotell.integrations.runs import Loan, Mark, Recipe, Runs
 from evotell.spaces.params.axes import Axis, Choices, Reals, Steps
 from evotell.spaces.params.named import Named

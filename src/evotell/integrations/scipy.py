@@ -11,10 +11,10 @@ from scipy.optimize import OptimizeResult, OptimizeWarning
 from evotell.core.arrays import Floats, Vector
 from evotell.core.reason import Reason
 from evotell.core.strategy import Strategy
-from evotell.driver.inputs import as_int
+from evotell.driver.inputs.checks import as_int
+from evotell.driver.inputs.returns import Equal
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult
-from evotell.driver.returns import Equal
 from evotell.integrations.scipy_problem import Problem, as_constraints, as_space
 from evotell.spaces.cube import Cube
 

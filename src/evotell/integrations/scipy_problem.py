@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint
 
 from evotell.core.arrays import Floats, Mask
-from evotell.driver.inputs import as_float
-from evotell.driver.returns import Constrained
+from evotell.driver.inputs.checks import as_float
+from evotell.driver.inputs.returns import Constrained
 from evotell.spaces.around import Around
 from evotell.spaces.box import Box
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evotell.core.arrays import Floats, Ints
 from evotell.core.space import Column
-from evotell.driver.record import Sample
+from evotell.driver.records.record import Sample
 from evotell.reports.sheets import cells_of
 
 _MOST_PAIRED = 40  # items of an order, beyond which its neighbours are too many to model

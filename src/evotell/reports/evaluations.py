@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats, Mask
-from evotell.driver.record import Record
+from evotell.driver.records.record import Record
 from evotell.reports.arrangements import Arrangement, arrangements_of
 from evotell.reports.shares import Shares, shares_of
 from evotell.reports.variables import Variable, variables_of

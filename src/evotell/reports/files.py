@@ -4,7 +4,7 @@ import zipfile
 from os import PathLike
 from pathlib import Path
 
-from evotell.driver.replacing import replacing
+from evotell.driver.storage.replacing import replacing
 
 
 def destination(path: str | PathLike[str], *suffixes: str) -> Path:

@@ -6,10 +6,10 @@ import attrs
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evotell.driver.fitted import Fit
+from evotell.driver.fits.result import Fit
 from evotell.driver.fronts.front import Front
 from evotell.driver.notebook import shown
-from evotell.driver.record import Record
+from evotell.driver.records.record import Record
 from evotell.driver.result import NoResult, Result
 from evotell.reports import canvas
 from evotell.reports.blocks import Blocks

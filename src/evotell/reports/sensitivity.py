@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 
-from evotell.driver.history import COUNTERS
+from evotell.driver.records.history import COUNTERS
 from evotell.reports.arrangements import folded
 from evotell.reports.subject import Subject, read
 lazy from evotell.reports.evaluations import Evaluations

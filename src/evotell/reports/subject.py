@@ -5,7 +5,7 @@ from contextlib import suppress
 from evotell.driver.base import BaseOptimizer
 from evotell.driver.fronts.front import Front
 from evotell.driver.optimizer import Optimizer
-from evotell.driver.record import Record
+from evotell.driver.records.record import Record
 from evotell.driver.result import NoResult, Result
 
 type Ending = Result[object] | Front[object] | NoResult

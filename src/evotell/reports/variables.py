@@ -9,7 +9,7 @@ import numpy as np
 
 from evotell.core.arrays import Floats
 from evotell.core.space import Column
-from evotell.driver.record import Sample
+from evotell.driver.records.record import Sample
 from evotell.reports.sheets import cells_of
 
 _MOST_OF_A_GATE = 50  # values, of a parameter on which the use of others depends

@@ -11,8 +11,8 @@ import attrs
 
 from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
-from evotell.driver.checkpoint import FORMAT
 from evotell.driver.result import NoResult
+from evotell.driver.storage.checkpoint import FORMAT
 from evotell.reports.files import write_whole
 from evotell.reports.improvements import improvements_of
 from evotell.studies.pool import completed

@@ -8,8 +8,8 @@ from itertools import islice
 lazy from rich import progress as bars
 lazy from rich.console import Console
 
-from evotell.driver.failure import Failure
-from evotell.driver.inputs import as_int
+from evotell.driver.inputs.checks import as_int
+from evotell.driver.inputs.failure import Failure
 lazy from evotell.driver.processes.crew import Crew
 lazy from evotell.driver.processes.launch import Interpreters
 

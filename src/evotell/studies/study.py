@@ -6,7 +6,7 @@ from os import PathLike
 
 from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
-from evotell.driver.inputs import as_int
+from evotell.driver.inputs.checks import as_int
 from evotell.studies.jobs import Job, check_names, run_jobs
 from evotell.studies.task import Task
 from evotell.studies.trials import Trials

@@ -16,7 +16,7 @@ from evotell.core.space import DomainT_co, Space
 from evotell.core.strategy import Strategy
 from evotell.core.stream import Stream
 from evotell.driver.batch import Batch
-from evotell.driver.inputs import Number, as_float
+from evotell.driver.inputs.checks import Number, as_float
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.result import NoResult, Result
 from evotell.problems import Problem

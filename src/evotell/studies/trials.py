@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evotell.core.arrays import Vector
 from evotell.core.reason import Reason
-from evotell.driver.checkpoint import FORMAT, too_new
+from evotell.driver.storage.checkpoint import FORMAT, too_new
 
 
 class StudyError(ValueError):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import evotell as et
-from evotell.driver.recovery import Streak
+from evotell.driver.storage.recovery import Streak
 from tests.driver.loop.functions import BOX, same, sphere, spheres
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import evotell as et
-from evotell.driver.outcome import Constrained
-from evotell.driver.saved import Saved
+from evotell.driver.inputs.outcome import Constrained
+from evotell.driver.storage.saved import Saved
 from tests.driver.loop.functions import BOX, misspelt, same, sphere, spheres
 
 

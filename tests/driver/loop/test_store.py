@@ -13,8 +13,8 @@ import pytest
 import evotell as et
 from benchmarks.parallel import kills
 from evotell.driver.base import unwrap
-from evotell.driver.journal import read, replay
 from evotell.driver.loop import store
+from evotell.driver.storage.journal import read, replay
 from tests.driver.loop.functions import BOX, jittery, misspelt, same, sphere, spheres
 
 SETTINGS = {"seed": 1, "budget": 100, "history": True}

@@ -7,7 +7,7 @@ from evotell.core.arrays import Ints
 from evotell.core.dominance import evenly, undominated
 from evotell.core.ordering import Population
 from evotell.core.state import state
-from evotell.driver.readings import Readings
+from evotell.driver.inputs.readings import Readings
 
 MOST = 2000
 """The most points of a front. Past that it is thinned evenly."""

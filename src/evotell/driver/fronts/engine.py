@@ -19,9 +19,9 @@ from evotell.core.strategy import Strategy
 from evotell.driver.engine import Engine
 from evotell.driver.fronts.archive import Archive, Entries
 from evotell.driver.fronts.history import FrontHistory
+from evotell.driver.inputs.objectives import Objectives
+from evotell.driver.inputs.readings import Layout, Reading, Readings
 from evotell.driver.ledger import Round
-from evotell.driver.objectives import Objectives
-from evotell.driver.readings import Layout, Reading, Readings
 from evotell.strategies.frontier.search import Frontier
 
 

@@ -8,9 +8,9 @@ from evotell.core.ordering import Population, Score
 from evotell.core.several import Tradeoffs
 from evotell.core.space import Column, Space
 from evotell.core.state import state
-from evotell.driver.history import COUNTERS, Block, History, with_variables
-from evotell.driver.objectives import Objectives
-from evotell.driver.readings import Readings
+from evotell.driver.inputs.objectives import Objectives
+from evotell.driver.inputs.readings import Readings
+from evotell.driver.records.history import COUNTERS, Block, History, with_variables
 
 _UNBEATEN = Score(0.0, -np.inf)
 

@@ -11,10 +11,10 @@ from evotell.core.ordering import Population
 from evotell.core.several import Several, Tradeoffs
 from evotell.core.space import Space
 from evotell.driver.fronts.front import Front
-from evotell.driver.inputs import Given
-from evotell.driver.known import Known, Table, each_result
-from evotell.driver.objectives import Objectives
-from evotell.driver.returns import FrontValue, Violation
+from evotell.driver.inputs.checks import Given
+from evotell.driver.inputs.objectives import Objectives
+from evotell.driver.inputs.returns import FrontValue, Violation
+from evotell.driver.known.entries import Known, Table, each_result
 
 type _Entry[X] = tuple[Given[X], FrontValue] | tuple[Given[X], FrontValue, Violation]
 type KnownFront[X] = (

@@ -14,7 +14,6 @@ from evotell.core.several import Several, Tradeoffs
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
 from evotell.core.stream import Stream
-from evotell.driver import inputs
 from evotell.driver.base import SINGLE, BaseOptimizer, Handle, restored
 from evotell.driver.fronts.archive import MOST, Archive, Entries
 from evotell.driver.fronts.engine import FrontEngine
@@ -22,11 +21,12 @@ from evotell.driver.fronts.front import Front
 from evotell.driver.fronts.history import FrontHistory
 from evotell.driver.fronts.known import KnownFront, as_tradeoffs
 from evotell.driver.fronts.result import front_of
-from evotell.driver.inputs import OneNumber
-from evotell.driver.objectives import Declared, Direction, Objectives
-from evotell.driver.outcome import are_plain, parse, parse_each
-from evotell.driver.returns import FrontValue, Numbers, Outputs, Violation, Violations
-from evotell.driver.suitability import as_strategy
+from evotell.driver.inputs import checks
+from evotell.driver.inputs.checks import OneNumber
+from evotell.driver.inputs.objectives import Declared, Direction, Objectives
+from evotell.driver.inputs.outcome import are_plain, parse, parse_each
+from evotell.driver.inputs.returns import FrontValue, Numbers, Outputs, Violation, Violations
+from evotell.driver.inputs.suitability import as_strategy
 from evotell.driver.tally import Tally
 
 
@@ -62,8 +62,8 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
         objectives: Declared,
         seed: int | np.random.SeedSequence,
         budget: int | None = None,
-        guess: inputs.Given[X] | None = None,
-        guesses: Iterable[inputs.Given[X]] = (),
+        guess: checks.Given[X] | None = None,
+        guesses: Iterable[checks.Given[X]] = (),
         known: KnownFront[X] = (),
         history: bool = False,
     ) -> None:
@@ -78,7 +78,7 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
             domain=domain,
             strategy=recipe,
             stream=Stream.from_seed(seed),
-            budget=inputs.as_limits(budget, None, 1)[0],
+            budget=checks.as_limits(budget, None, 1)[0],
             target=None,
             known=earlier,
             tally=Tally(domain),
@@ -88,7 +88,7 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
                 Entries(earlier[:0], np.empty(0, np.int64), []), min(MOST, size_cap(domain))
             ),
         )
-        engine.begin(inputs.as_guesses(guess, guesses, space), None)
+        engine.begin(checks.as_guesses(guess, guesses, space), None)
         self._begin(space, engine, 1.0)
 
     @property
@@ -106,7 +106,7 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
         Raises:
             ValueError: If the budget is removed, or is below what has been told and asked.
         """
-        limits = inputs.as_limits(budget, None, 1)
+        limits = checks.as_limits(budget, None, 1)
         with self._lock:
             self._engine.set_limits(*limits)
 
@@ -162,10 +162,10 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
         objectives = self._front.objectives
         if isinstance(told, SINGLE):
             self._tell(
-                (inputs.as_id(told, self._run),), [parse(values, violation, outputs, objectives)]
+                (checks.as_id(told, self._run),), [parse(values, violation, outputs, objectives)]
             )
             return
-        ids = inputs.as_ids(told, self._run)
+        ids = checks.as_ids(told, self._run)
         values = list(values) if isinstance(values, Iterator) else values
         shape = len(ids), len(objectives.names)
         if (
@@ -174,7 +174,7 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
             and (matrix := _matrix(values, shape)) is not None
         ):
             totals = (
-                None if violation is None else inputs.as_floats("violation", violation, len(ids))
+                None if violation is None else checks.as_floats("violation", violation, len(ids))
             )
             scores = Tradeoffs.told(objectives.lowered(matrix), totals)
             with self._lock:
@@ -184,7 +184,7 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
 
     def add(
         self,
-        x: inputs.Given[X],
+        x: checks.Given[X],
         values: FrontValue,
         /,
         *,

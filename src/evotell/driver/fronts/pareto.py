@@ -14,10 +14,10 @@ from evotell.core.strategy import Strategy
 from evotell.driver.fronts.front import Front, FrontProgress
 from evotell.driver.fronts.known import KnownFront
 from evotell.driver.fronts.optimizer import ParetoOptimizer
-from evotell.driver.inputs import Given
-from evotell.driver.objectives import Declared, Objectives
+from evotell.driver.inputs.checks import Given
+from evotell.driver.inputs.objectives import Declared, Objectives
+from evotell.driver.inputs.returns import FrontValue
 from evotell.driver.options import LoopOptions, RunOptions
-from evotell.driver.returns import FrontValue
 lazy from evotell.driver.loop.clock import Clock
 lazy from evotell.driver.loop.objective import Objective
 lazy from evotell.driver.loop.solve import drive

@@ -11,9 +11,9 @@ from evotell.core.space import Space
 from evotell.driver.ending import reason_of
 from evotell.driver.fronts.engine import FrontEngine
 from evotell.driver.fronts.front import Front
-from evotell.driver.history import with_variables
-from evotell.driver.readings import outputs_of, standing
-from evotell.driver.record import Record
+from evotell.driver.inputs.readings import outputs_of, standing
+from evotell.driver.records.history import with_variables
+from evotell.driver.records.record import Record
 from evotell.driver.result import no_result
 
 

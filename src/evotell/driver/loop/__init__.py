@@ -1,1 +1,1 @@
-"""The machinery of `minimize` and `maximize`. It loads on their first call."""
+"""The machinery of `minimize`, `maximize`, `fit` and `pareto`. It loads on their first call."""

@@ -5,7 +5,7 @@ import time
 
 import attrs
 
-from evotell.driver.inputs import as_seconds
+from evotell.driver.inputs.checks import as_seconds
 
 _DRIFT = 0.25  # by which a forecast may be off before it is made anew
 

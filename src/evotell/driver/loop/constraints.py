@@ -7,11 +7,11 @@ import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats
-from evotell.driver.failure import Failure
-from evotell.driver.inputs import Number, as_vector
-from evotell.driver.outcome import Outcome, failed
-from evotell.driver.readings import Reading
-from evotell.driver.returns import Equal, Numbers
+from evotell.driver.inputs.checks import Number, as_vector
+from evotell.driver.inputs.failure import Failure
+from evotell.driver.inputs.outcome import Outcome, failed
+from evotell.driver.inputs.readings import Reading
+from evotell.driver.inputs.returns import Equal, Numbers
 
 type Function[X] = Callable[[X], Number | Numbers]
 type Rule[X] = Function[X] | Equal[Function[X]]

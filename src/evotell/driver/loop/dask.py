@@ -8,9 +8,9 @@ from typing import Protocol, cast, override
 
 import distributed
 
+from evotell.driver.inputs.outcome import Outcome
 from evotell.driver.loop.objective import Job, Objective
 from evotell.driver.loop.pools import Borrowed
-from evotell.driver.outcome import Outcome
 
 
 class _Client(Protocol):

@@ -4,8 +4,8 @@ import math
 
 import attrs
 
-from evotell.driver.mistakes import is_mistake
-from evotell.driver.outcome import Outcome
+from evotell.driver.inputs.mistakes import is_mistake
+from evotell.driver.inputs.outcome import Outcome
 
 _FEW, _MANY = 10, 100
 

@@ -7,8 +7,8 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.driver.base import BaseOptimizer, unwrap
 from evotell.driver.batch import Batch
-from evotell.driver.outcome import Outcome
-from evotell.driver.saved import Saved
+from evotell.driver.inputs.outcome import Outcome
+from evotell.driver.storage.saved import Saved
 
 
 class HeldResults[X]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from evotell.core.arrays import Floats
 from evotell.core.ordering import Scores
-from evotell.driver import inputs
 from evotell.driver.batch import Batch
-from evotell.driver.failure import Failure
-from evotell.driver.outcome import Form, Outcome, are_plain, failed, parse, parse_each
-from evotell.driver.returns import WRAPPERS
+from evotell.driver.inputs import checks
+from evotell.driver.inputs.failure import Failure
+from evotell.driver.inputs.outcome import Form, Outcome, are_plain, failed, parse, parse_each
+from evotell.driver.inputs.returns import WRAPPERS
 
 _INFINITELY_GOOD = "the function returned an infinitely good value"
 
@@ -71,7 +71,7 @@ class Objective:
         try:
             values = self.f(*job.arguments)
             if not (self.form or type(values) in WRAPPERS) and are_plain(values, None):
-                values = inputs.as_floats("value", values, count)
+                values = checks.as_floats("value", values, count)
                 if -self.sign * math.inf not in values:
                     return values
             return list(map(self._checked, parse_each(count, values, None, None, self.form)))
@@ -80,7 +80,7 @@ class Objective:
 
     def scores(self, values: Floats) -> Scores:
         """The scores of the plain values that `many` gave."""
-        return inputs.as_scores(values, None, len(values), self.sign)
+        return checks.as_scores(values, None, len(values), self.sign)
 
     def _checked(self, outcome: Outcome) -> Outcome:
         if self.sign * outcome[0] == -math.inf:

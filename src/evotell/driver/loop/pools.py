@@ -8,9 +8,9 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
-from evotell.driver.failure import Failure, timed_out
+from evotell.driver.inputs.failure import Failure, timed_out
+from evotell.driver.inputs.outcome import Outcome, failed
 from evotell.driver.loop.objective import Job, Objective
-from evotell.driver.outcome import Outcome, failed
 
 type Finished = list[tuple[Job, list[Outcome]]]
 

@@ -7,6 +7,7 @@ from evotell.core.arrays import Floats
 from evotell.core.reason import Reason
 from evotell.driver.base import BaseOptimizer
 from evotell.driver.batch import Batch
+from evotell.driver.inputs.outcome import Outcome
 from evotell.driver.loop.clock import Clock
 from evotell.driver.loop.constraints import Constraints, joined
 from evotell.driver.loop.first_failures import FirstFailures
@@ -14,7 +15,6 @@ from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.interrupts import Shield
 from evotell.driver.loop.objective import Objective
 from evotell.driver.loop.watcher import Watcher
-from evotell.driver.outcome import Outcome
 lazy from evotell.driver.loop.bar import Bar
 
 TICK = 0.1

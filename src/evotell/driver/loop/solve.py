@@ -15,10 +15,10 @@ import numpy as np
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
-from evotell.driver import inputs
 from evotell.driver.base import BaseOptimizer
-from evotell.driver.history import Keep
-from evotell.driver.known import Known, with_residuals
+from evotell.driver.inputs import checks
+from evotell.driver.inputs.returns import Misfit
+from evotell.driver.known.entries import Known, with_residuals
 from evotell.driver.loop import schedules
 from evotell.driver.loop.clock import Clock
 from evotell.driver.loop.constraints import Constraints, Rules
@@ -32,8 +32,8 @@ from evotell.driver.loop.workers import start_workers
 from evotell.driver.optimizer import Optimizer
 from evotell.driver.options import LoopOptions
 from evotell.driver.progress import Progress
+from evotell.driver.records.history import Keep
 from evotell.driver.result import NoResult
-from evotell.driver.returns import Misfit
 
 
 def solve[D: Domain, X](
@@ -47,8 +47,8 @@ def solve[D: Domain, X](
     seed: int | np.random.SeedSequence,
     budget: int | None = None,
     target: float | None = None,
-    guess: inputs.Given[X] | None = None,
-    guesses: Iterable[inputs.Given[X]] = (),
+    guess: checks.Given[X] | None = None,
+    guesses: Iterable[checks.Given[X]] = (),
     known: Known[X] = (),
     history: Keep = False,
     time_limit: float | None = None,
@@ -98,11 +98,11 @@ def drive[X](
         raise TypeError(f"f must be a function, got {objective.f!r:.80}")
     rules = Constraints.of(constraints, objective.sign)
     if workers is not None:
-        workers = inputs.as_int("workers", workers, 1)
-    timeout = inputs.as_seconds("timeout", timeout)
+        workers = checks.as_int("workers", workers, 1)
+    timeout = checks.as_seconds("timeout", timeout)
     watcher = None if callback is None else Watcher[X](callback)
     if ahead is not None:
-        ahead = inputs.as_int("ahead", ahead, 1)
+        ahead = checks.as_int("ahead", ahead, 1)
         if vectorized or not reproducible:
             raise ValueError("ahead is for runs that are reproducible, and not vectorized")
     here = executor is None and workers is None and timeout is None and ahead is None

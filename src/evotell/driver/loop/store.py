@@ -16,14 +16,14 @@ from typing import ClassVar
 
 lazy from filelock import FileLock, Timeout
 
-from evotell.driver import checkpoint, inbox, journal, sameness
 from evotell.driver.base import BaseOptimizer, unwrap, wrap
 from evotell.driver.batch import Batch
-from evotell.driver.checkpoint import CheckpointError, beside
+from evotell.driver.inputs.outcome import Outcome
 from evotell.driver.loop.held import HeldResults
 from evotell.driver.loop.terms import Terms
-from evotell.driver.outcome import Outcome
-from evotell.driver.recovery import Streak, recover
+from evotell.driver.storage import checkpoint, inbox, journal, sameness
+from evotell.driver.storage.checkpoint import CheckpointError, beside
+from evotell.driver.storage.recovery import Streak, recover
 
 INTERVAL = 1.0
 """The fewest seconds between writings of the whole state."""

@@ -8,7 +8,7 @@ from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.stream import Stream
 from evotell.driver.loop.constraints import Constraints
-from evotell.driver.saved import Saved
+from evotell.driver.storage.saved import Saved
 
 _PROBES = 8
 

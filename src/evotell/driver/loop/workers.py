@@ -11,7 +11,7 @@ from evotell.driver.loop.objective import Job
 from evotell.driver.loop.pools import Borrowed, Pool, workers_of
 from evotell.driver.loop.session import TICK, Session, StoppedError
 lazy from evotell.driver.loop.dask import TimedOnDask
-lazy from evotell.driver.loop.processes import BorrowedProcesses, Processes, initializer_of
+lazy from evotell.driver.loop.process_pools import BorrowedProcesses, Processes, initializer_of
 
 
 class Workers[X]:

@@ -10,7 +10,7 @@ from typing import cast
 
 import attrs
 
-from evotell.driver.failure import Failure, describe_exit, timed_out
+from evotell.driver.inputs.failure import Failure, describe_exit, timed_out
 from evotell.driver.processes import family
 from evotell.driver.processes.launch import Launcher, Process
 from evotell.driver.processes.serve import Pipe

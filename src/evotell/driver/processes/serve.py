@@ -18,7 +18,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from evotell.driver.failure import Failure
+from evotell.driver.inputs.failure import Failure
 from evotell.driver.processes import family
 
 if sys.platform == "win32":

@@ -10,7 +10,7 @@ from optuna.samplers import BaseSampler
 from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
-from evotell.driver.inputs import as_int
+from evotell.driver.inputs.checks import as_int
 from evotell.integrations.optuna.search import StudySearch
 from evotell.integrations.optuna.terms import axes_of, mark_of, trials_of
 from evotell.integrations.runs import Recipe, Runs

@@ -4,7 +4,7 @@ from textwrap import shorten
 
 import numpy as np
 
-from evotell.driver.fitted import Fit
+from evotell.driver.fits.result import Fit
 from evotell.driver.fronts.front import Front
 from evotell.driver.notebook import in_use, shown
 from evotell.driver.result import NoResult, Result

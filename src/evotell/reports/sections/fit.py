@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evotell.driver.fitted import Fit
+from evotell.driver.fits.result import Fit
+from evotell.driver.fits.uncertainty import Doubt
 from evotell.driver.notebook import in_use
-from evotell.driver.uncertainty import Doubt
 from evotell.reports import canvas
 from evotell.reports.arrangements import folded
 from evotell.reports.blocks import Blocks, Cell, Flag, Gallery, Table, counted

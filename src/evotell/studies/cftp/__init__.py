@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from evotell.driver.inputs import as_int
+from evotell.driver.inputs.checks import as_int
 from evotell.reports.files import write_whole
 from evotell.studies import plots
 from evotell.studies.cftp import findings

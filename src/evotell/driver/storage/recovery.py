@@ -7,10 +7,10 @@ import attrs
 
 from evotell.core.domain import Domain
 from evotell.core.space import Space
-from evotell.driver import checkpoint, inbox, journal
-from evotell.driver.journal import Event, Point
-from evotell.driver.outcome import Outcome
-from evotell.driver.saved import Saved
+from evotell.driver.inputs.outcome import Outcome
+from evotell.driver.storage import checkpoint, inbox, journal
+from evotell.driver.storage.journal import Event, Point
+from evotell.driver.storage.saved import Saved
 
 _OUTAGE = 5
 

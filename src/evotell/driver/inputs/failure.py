@@ -7,7 +7,7 @@ lazy import traceback
 
 import attrs
 
-from evotell.driver import mistakes
+from evotell.driver.inputs import mistakes
 lazy from evotell.driver.processes.parcel import seal_reply
 
 

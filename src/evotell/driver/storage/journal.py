@@ -22,11 +22,11 @@ from zlib import crc32
 import attrs
 import numpy as np
 
-from evotell.driver.checkpoint import beside
-from evotell.driver.failure import Failure
-from evotell.driver.outcome import Outcome
-from evotell.driver.readings import Reading, Readings
-from evotell.driver.saved import Saved
+from evotell.driver.inputs.failure import Failure
+from evotell.driver.inputs.outcome import Outcome
+from evotell.driver.inputs.readings import Reading, Readings
+from evotell.driver.storage.checkpoint import beside
+from evotell.driver.storage.saved import Saved
 
 _MESSAGE_LENGTH = 2000
 
@@ -123,7 +123,7 @@ def replay(saved: Saved, events: Iterable[Event]) -> dict[int, Outcome]:
             f"the last {lost:,} results of the checkpoint are spent again: evotell 0.1 "
             "journalled them without their points, and the search now proposes others",
             RuntimeWarning,
-            skip_file_prefixes=(str(Path(__file__).parents[1]),),
+            skip_file_prefixes=(str(Path(__file__).parents[2]),),
         )
     return held
 

@@ -3,8 +3,8 @@
 from evotell.core.codec import Fields, Upgrade
 from evotell.core.ordering import FAILED
 from evotell.core.report import Report
-from evotell.driver.history import Block, History
-from evotell.driver.readings import Layout
+from evotell.driver.inputs.readings import Layout
+from evotell.driver.records.history import Block, History
 
 
 def _engine(fields: Fields) -> None:

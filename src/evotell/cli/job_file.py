@@ -24,10 +24,10 @@ from evotell.cli.values import Table, Text, Whole
 from evotell.controllers.auto import Auto
 from evotell.core.strategy import Strategy
 from evotell.driver.base import BaseOptimizer
-from evotell.driver.objectives import Objectives
+from evotell.driver.inputs.objectives import Objectives
+from evotell.driver.inputs.outcome import Form
+from evotell.driver.inputs.returns import Loss, Misfit
 from evotell.driver.optimizer import Optimizer
-from evotell.driver.outcome import Form
-from evotell.driver.returns import Loss, Misfit
 lazy from evotell.driver.fronts.optimizer import ParetoOptimizer
 
 MAX_PARAMETERS = 1000

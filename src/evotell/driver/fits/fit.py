@@ -7,9 +7,9 @@ from evotell.controllers.plans.fitting import Fitting
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.strategy import Strategy
-from evotell.driver.fitted import Fit
+from evotell.driver.fits.result import Fit
+from evotell.driver.inputs.returns import Loss, Misfit, Value
 from evotell.driver.options import Options
-from evotell.driver.returns import Loss, Misfit, Value
 lazy from evotell.driver.loop.solve import solve
 
 

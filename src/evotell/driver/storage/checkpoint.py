@@ -9,9 +9,9 @@ import numpy as np
 from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.space import Space
-from evotell.driver.replacing import replacing
-from evotell.driver.saved import Saved
-from evotell.driver.upgrades import UPGRADES, Remnant
+from evotell.driver.storage.replacing import replacing
+from evotell.driver.storage.saved import Saved
+from evotell.driver.storage.upgrades import UPGRADES, Remnant
 from evotell.spaces.cube import Cube
 
 FORMAT = 2

@@ -4,9 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
-from evotell.driver import journal
-from evotell.driver.checkpoint import beside
-from evotell.driver.journal import Point
+from evotell.driver.storage import journal
+from evotell.driver.storage.checkpoint import beside
+from evotell.driver.storage.journal import Point
 
 
 def post(checkpoint: Path, result: Point) -> None:

@@ -14,7 +14,7 @@ from evotell.core.domain import Domain
 from evotell.core.ordering import Population, Score, Scores
 from evotell.core.space import Column, Space
 from evotell.core.state import state
-from evotell.driver.readings import Readings
+from evotell.driver.inputs.readings import Readings
 
 type Keep = bool | Literal["improvements"]
 """Every evaluation, every improvement or, with False, the improvements and the latest."""

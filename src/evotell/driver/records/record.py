@@ -10,8 +10,8 @@ import numpy as np
 from evotell.core.arrays import Ints, Rows
 from evotell.core.domain import Domain
 from evotell.core.space import Column, Space
-from evotell.driver.history import COUNTERS, Block, History
-lazy from evotell.driver.bounds import Side, ranges_of, sides_of
+from evotell.driver.records.history import COUNTERS, Block, History
+lazy from evotell.driver.records.bounds import Side, ranges_of, sides_of
 lazy from evotell.spaces.bits import BitStrings
 lazy from evotell.spaces.cube import Cube
 

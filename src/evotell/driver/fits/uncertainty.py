@@ -8,7 +8,7 @@ from evotell.core.arrays import Floats, Mask, Rows
 from evotell.core.domain import Domain
 from evotell.core.report import Slopes
 from evotell.core.space import Space
-from evotell.driver.history import OWN_COLUMNS
+from evotell.driver.records.history import OWN_COLUMNS
 from evotell.spaces.blocks import Mixture
 from evotell.spaces.cube import Cube
 from evotell.spaces.extent import Extent

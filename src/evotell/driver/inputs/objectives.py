@@ -11,7 +11,7 @@ from evotell.core.arrays import Floats
 from evotell.core.ordering import Scores
 from evotell.core.space import Column
 from evotell.core.state import state
-from evotell.driver.inputs import INFINITELY_GOOD, as_float, as_int, as_vector
+from evotell.driver.inputs.checks import INFINITELY_GOOD, as_float, as_int, as_vector
 
 type Direction = Literal["min", "max"]
 type Declared = int | Mapping[str, Direction]

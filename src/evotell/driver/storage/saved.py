@@ -10,11 +10,11 @@ from evotell.core.domain import Domain
 from evotell.core.ordering import Population, Score
 from evotell.core.space import Column, Space
 from evotell.core.state import state
-from evotell.driver import inputs
 from evotell.driver.engine import Engine
-from evotell.driver.failure import Failure
-from evotell.driver.history import score_columns, with_variables
-from evotell.driver.outcome import Outcome, failed
+from evotell.driver.inputs import checks
+from evotell.driver.inputs.failure import Failure
+from evotell.driver.inputs.outcome import Outcome, failed
+from evotell.driver.records.history import score_columns, with_variables
 
 
 @state
@@ -51,7 +51,7 @@ class Saved:
         if len(ids) > 1 and not any(failure or readings for _, _, failure, readings in outcomes):
             values, violations, _, _ = zip(*outcomes, strict=True)
             broken = violations if any(violations) else None
-            self.engine.tell(ids, inputs.as_scores(values, broken, len(ids), self.sign))
+            self.engine.tell(ids, checks.as_scores(values, broken, len(ids), self.sign))
             return
         for identity, outcome in zip(ids, map(self._admitted, outcomes), strict=True):
             if outcome[3]:
@@ -87,7 +87,7 @@ class Saved:
         return np.frombuffer(row, self.engine.known.rows.dtype).copy()
 
     def _score(self, outcome: Outcome) -> Score:
-        return inputs.as_score(outcome[0], outcome[1], self.sign)
+        return checks.as_score(outcome[0], outcome[1], self.sign)
 
     def _remember(self, outcome: Outcome) -> None:
         if failure := outcome[2]:

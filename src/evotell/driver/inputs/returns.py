@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from evotell.core.arrays import Floats
-from evotell.driver.inputs import Array, Number, OneNumber, as_float
+from evotell.driver.inputs.checks import Array, Number, OneNumber, as_float
 
 T_co = TypeVar("T_co", covariant=True)
 

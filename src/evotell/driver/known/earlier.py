@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from evotell.core.domain import Domain
 from evotell.core.space import Space
 from evotell.core.stream import Stream
-from evotell.driver import checkpoint
-from evotell.driver.recovery import recover
 from evotell.driver.result import Result
-lazy from evotell.driver.spreadsheet import read_csv
+from evotell.driver.storage import checkpoint
+from evotell.driver.storage.recovery import recover
+lazy from evotell.driver.known.spreadsheet import read_csv
 
 type Columns = Mapping[str, Iterable[object]]
 type Best = tuple[object, float, float]

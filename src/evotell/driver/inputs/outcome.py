@@ -6,12 +6,19 @@ from numbers import Real
 
 import numpy as np
 
-from evotell.driver.failure import Failure
-from evotell.driver.history import COUNTERS, OWN_COLUMNS
-from evotell.driver.inputs import as_float, as_floats, as_vector
-from evotell.driver.objectives import Objectives
-from evotell.driver.readings import Kind, Reading, Readings
-from evotell.driver.returns import WRAPPERS, Constrained, Equal, Misfit, Residuals, WithOutputs
+from evotell.driver.inputs.checks import as_float, as_floats, as_vector
+from evotell.driver.inputs.failure import Failure
+from evotell.driver.inputs.objectives import Objectives
+from evotell.driver.inputs.readings import Kind, Reading, Readings
+from evotell.driver.inputs.returns import (
+    WRAPPERS,
+    Constrained,
+    Equal,
+    Misfit,
+    Residuals,
+    WithOutputs,
+)
+from evotell.driver.records.history import COUNTERS, OWN_COLUMNS
 
 type Outcome = tuple[float, float, Failure | None, Readings | None]
 """The value with the user's sign, the violation, the failure and the vectors, if there are any."""

@@ -12,13 +12,13 @@ from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.space import Space
-from evotell.driver.inputs import Given, as_row, as_score, as_vector
-from evotell.driver.objectives import Objectives
-from evotell.driver.outcome import is_vector, parse
-from evotell.driver.readings import Readings
+from evotell.driver.inputs.checks import Given, as_row, as_score, as_vector
+from evotell.driver.inputs.objectives import Objectives
+from evotell.driver.inputs.outcome import is_vector, parse
+from evotell.driver.inputs.readings import Readings
+from evotell.driver.inputs.returns import Misfit, Residuals, Value, Violation
 from evotell.driver.result import Result
-from evotell.driver.returns import Misfit, Residuals, Value, Violation
-lazy from evotell.driver import earlier
+lazy from evotell.driver.known import earlier
 
 
 @runtime_checkable

@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import override
 
-from evotell.driver.failure import Failure
+from evotell.driver.inputs.failure import Failure
+from evotell.driver.inputs.outcome import Outcome
 from evotell.driver.loop.objective import Job, Objective
 from evotell.driver.loop.pools import Borrowed, Finished, Pool, lost
-from evotell.driver.outcome import Outcome
 from evotell.driver.processes.crew import Crew
 from evotell.driver.processes.launch import Children, Interpreters, Launcher
 from evotell.driver.processes.parcel import Parcel

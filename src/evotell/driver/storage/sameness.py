@@ -7,9 +7,9 @@ from evotell.core.config import Config
 from evotell.core.domain import Domain
 from evotell.core.ordering import Population
 from evotell.core.space import Space
-from evotell.driver import inputs
-from evotell.driver.checkpoint import FORMAT
-from evotell.driver.saved import Saved
+from evotell.driver.inputs import checks
+from evotell.driver.storage.checkpoint import FORMAT
+from evotell.driver.storage.saved import Saved
 lazy from evotell.controllers.race.recipes import Racing
 
 
@@ -37,7 +37,7 @@ def known_in[X](stored: Space[Domain, X], call: Saved, space: Space[Domain, X]) 
         return known
     if not len(known):
         return stored.domain.nobody()
-    rows = [inputs.as_row("a known point", x, stored) for x in space.decode(known.rows)]
+    rows = [checks.as_row("a known point", x, stored) for x in space.decode(known.rows)]
     return Population(np.array(rows), known.scores)
 
 

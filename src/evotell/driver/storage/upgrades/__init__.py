@@ -6,8 +6,8 @@ its results and its report, and a new search goes on from its best points.
 """
 
 from evotell.core.codec import Upgrade
-from evotell.driver.upgrades import discrete, driver, hop, local, searches, spaces
-from evotell.driver.upgrades.remnant import Remnant, removed
+from evotell.driver.storage.upgrades import discrete, driver, hop, local, searches, spaces
+from evotell.driver.storage.upgrades.remnant import Remnant, removed
 
 __all__ = ["UPGRADES", "Remnant", "removed"]
 

@@ -1,0 +1,1 @@
+"""Least squares: `fit`, its `Fit`, and the parameters' uncertainties."""

@@ -1,0 +1,1 @@
+"""Earlier results to start from, in all the forms that `known=` takes."""
