@@ -1,10 +1,36 @@
-"""The reason that users are given. Later results may belie the one for which the engine ended."""
+"""When a run ends, and the reason that users are given, which later results may change."""
 
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED
 from evotell.core.reason import Reason
 from evotell.core.report import Report
-from evotell.driver.engine import Engine
+lazy from evotell.driver.engine import Engine
+
+
+def verdict[D: Domain](engine: Engine[D]) -> Reason | None:
+    """Why a run must end now, if it must."""
+    tally, budget = engine.tally, engine.budget
+    if engine.target and _on_target(engine):
+        return Reason.TARGET
+    if tally.best.violation and is_seeking(engine):
+        return Reason.BUDGET if tally.evaluations == budget else None
+    if tally.varied:
+        if reason := engine.stopped():
+            return reason
+    elif tally.exhausted():
+        return Reason.CONVERGED
+    elif tally.evaluations >= max(1000, 100 * engine.domain.width, (budget or 0) // 10):
+        # Until then a search that stops has only met a plateau, and is started again.
+        return Reason.FLAT
+    return Reason.BUDGET if tally.evaluations == budget else None
+
+
+def is_seeking[D: Domain](engine: Engine[D]) -> bool:
+    """Whether there is a budget to spend on the search for a first feasible point."""
+    tally = engine.tally
+    if engine.budget is None or not 0 < tally.best.violation < FAILED.violation:
+        return False
+    return tally.evaluations < engine.domain.cardinality
 
 
 def reason_of[D: Domain](engine: Engine[D], report: Report) -> Reason:
@@ -12,7 +38,7 @@ def reason_of[D: Domain](engine: Engine[D], report: Report) -> Reason:
     tally, ended = engine.tally, engine.ended
     if not ended:
         return Reason.UNFINISHED
-    if ended is Reason.TARGET or engine.on_target():
+    if ended is Reason.TARGET or _on_target(engine):
         return Reason.TARGET
     if tally.best == FAILED:
         return Reason.ALL_FAILED
@@ -29,3 +55,14 @@ def reason_of[D: Domain](engine: Engine[D], report: Report) -> Reason:
     if ended is Reason.FLAT or (ended is Reason.AGREED and doubtful):
         return Reason.UNDECIDED
     return ended
+
+
+def _on_target[D: Domain](engine: Engine[D]) -> bool:
+    """Whether the best result meets the target. Under noise, its estimate must too."""
+    if engine.target is None or engine.tally.best > engine.target:
+        return False
+    if not engine.noisy:
+        return True
+    if (estimate := engine.report().estimate) is None:
+        return False
+    return (estimate.score.violation, estimate.score.value + 2 * estimate.error) <= engine.target

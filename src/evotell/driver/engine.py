@@ -18,6 +18,7 @@ from evotell.core.several import AnyDomain
 from evotell.core.state import state
 from evotell.core.strategy import Setup, Strategy
 from evotell.core.stream import Stream
+from evotell.driver.ending import is_seeking, verdict
 from evotell.driver.inputs.objectives import Objectives
 from evotell.driver.inputs.readings import Layout, Readings
 from evotell.driver.ledger import Ledger, Round
@@ -33,7 +34,7 @@ _BEST_POINTS = 1000
 
 @state
 class Engine[D: Domain]:
-    """Runs a strategy within a budget, and decides when and why the run has ended."""
+    """Runs a strategy within a budget, until one of the rules in `ending` ends the run."""
 
     domain: D
     strategy: Strategy[D]
@@ -112,10 +113,12 @@ class Engine[D: Domain]:
         for at, readings in enumerate(told):
             if readings:
                 layout, ordered[at] = layout.admit(readings)
-        slots, usual, self.layout = self.ledger.take(ids), self._plan(), layout
+        slots = self.ledger.take(ids)
+        former = None if layout is self.layout else type(self._plan())
+        self.layout = layout
         for identity, slot, score, readings in zip(ids, slots, scores, ordered, strict=True):
             self._collect(identity, *slot, score, readings)
-        if self.root and type(self._plan()) is not type(usual):
+        if former and self.root and type(self._plan()) is not former:
             self.replace_search()
         self._settle()
 
@@ -190,6 +193,15 @@ class Engine[D: Domain]:
         """What the strategy says of its work."""
         return self.past.followed_by(self.root.search.report()) if self.root else self.past
 
+    def stopped(self) -> Reason | None:
+        """Why the search has ended, if it has. A claim of agreement is checked first."""
+        if self.root is None:
+            return None
+        if self.root.reason is Reason.AGREED and self.tally.varied and not self.noisy:
+            return self._rechecked()
+        # A search that has no stop rule of its own is given all of a budget.
+        return self.root.verdict() if self.budget is None else self.root.reason
+
     def _room(self, most: int | None) -> int:
         room = 2**62 if most is None else most
         if self.budget is None:
@@ -233,22 +245,22 @@ class Engine[D: Domain]:
 
     def _settle(self) -> None:
         """Learn whether the run has ended, so that `done` is true before the user next looks."""
-        self.ended = self.ended or self._verdict()
+        self.ended = self.ended or verdict(self)
         while not (self.ended or self.ledger.pending or self.ledger.waiting or self._propose()):
-            self.ended = self._verdict()
+            self.ended = verdict(self)
 
     def _propose(self) -> bool:
         if self.root is None and (self.ledger.pending or self.ledger.waiting):
             return False
         if self.horizon and self.tally.evaluations >= self.horizon:
             self.expect(self.horizon)
-        if self.root is None or (self._stopped() and (not self.tally.varied or self._seeking())):
+        if self.root is None or (self.stopped() and (not self.tally.varied or is_seeking(self))):
             self.root = self._start()
         proposal = _ask_quietly(
             self.recheck or self.root, self.stream.child(_FIRST_STEP + self.steps)
         )
         if proposal is None:
-            self.ended = self._verdict()
+            self.ended = verdict(self)
             return False
         self.steps += 1
         self.ledger.add(proposal.rows, proposal.note)
@@ -276,22 +288,6 @@ class Engine[D: Domain]:
             return Fitting(self_stop=self.strategy.self_stop)
         return self.strategy
 
-    def _seeking(self) -> bool:
-        """Whether there is a budget to spend on the search for a first feasible point."""
-        tally = self.tally
-        infeasible = 0 < tally.best.violation < FAILED.violation
-        return (
-            infeasible and self.budget is not None and tally.evaluations < self.domain.cardinality
-        )
-
-    def _stopped(self) -> Reason | None:
-        if self.root is None:
-            return None
-        if self.root.reason is Reason.AGREED and self.tally.varied and not self.noisy:
-            return self._rechecked()
-        # A search that has no stop rule of its own is given all of a budget.
-        return self.root.verdict() if self.budget is None else self.root.reason
-
     def _rechecked(self) -> Reason | None:
         if self.recheck is None:
             agreement = self.report().agreement
@@ -299,33 +295,6 @@ class Engine[D: Domain]:
                 return Reason.AGREED
             self.recheck = Recheck.of(agreement)
         return self.recheck.reason
-
-    def _verdict(self) -> Reason | None:
-        tally = self.tally
-        if self.target and self.on_target():
-            return Reason.TARGET
-        if tally.best.violation and self._seeking():
-            return Reason.BUDGET if tally.evaluations == self.budget else None
-        if tally.varied:
-            if reason := self._stopped():
-                return reason
-        elif tally.exhausted():
-            return Reason.CONVERGED
-        elif tally.evaluations >= max(1000, 100 * self.domain.width, (self.budget or 0) // 10):
-            # Until then a search that stops has only met a plateau, and is started again.
-            return Reason.FLAT
-        return Reason.BUDGET if tally.evaluations == self.budget else None
-
-    def on_target(self) -> bool:
-        """Whether the best result meets the target. Under noise, its estimate must too."""
-        if self.target is None or self.tally.best > self.target:
-            return False
-        if not self.noisy:
-            return True
-        estimate = self.report().estimate
-        if estimate is None:
-            return False
-        return (estimate.score.violation, estimate.score.value + 2 * estimate.error) <= self.target
 
 
 def _pairs(scored: Population) -> list[tuple[bytes, bytes]]:

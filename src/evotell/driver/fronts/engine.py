@@ -84,6 +84,16 @@ class FrontEngine(Engine[Domain]):
         front = self.archive.front()
         return front.told[front.ids < 0]
 
+    def stopped(self) -> Reason | None:
+        """The search's own reason or, with no budget, whether the front has stopped growing."""
+        growth, evaluations = self.growth, self.tally.evaluations
+        if self.budget is not None or not (self.root and self.tally.varied):
+            return super().stopped()
+        growth.patience = allowance(self.domain, self.root.size)
+        if growth.is_due(evaluations):
+            growth.look(evaluations, self.archive.front().told.scores)
+        return super().stopped() or (Reason.STAGNATED if growth.stopped else None)
+
     def _collect(
         self, identity: int, round_: Round, index: int, score: Score, readings: Readings | None
     ) -> None:
@@ -119,12 +129,3 @@ class FrontEngine(Engine[Domain]):
     def _plan(self) -> Strategy[Any]:
         strategy = self.strategy
         return Frontier(size=strategy.size) if isinstance(strategy, Auto) else strategy
-
-    def _stopped(self) -> Reason | None:
-        growth, evaluations = self.growth, self.tally.evaluations
-        if self.budget is not None or not (self.root and self.tally.varied):
-            return super()._stopped()
-        growth.patience = allowance(self.domain, self.root.size)
-        if growth.is_due(evaluations):
-            growth.look(evaluations, self.archive.front().told.scores)
-        return super()._stopped() or (Reason.STAGNATED if growth.stopped else None)
