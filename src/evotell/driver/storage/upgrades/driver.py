@@ -1,4 +1,4 @@
-"""The upgrades of the driver's own state."""
+"""The upgrades of the driver's own state, and of what passes between it and the searches."""
 
 from evotell.core.codec import Fields, Upgrade
 from evotell.core.ordering import FAILED
@@ -23,9 +23,11 @@ def _engine(fields: Fields) -> None:
 FROM_1: dict[str, Upgrade] = {
     "Engine": _engine,
     "History": dict,  # the engine makes today's from it
+    "Report": lambda fields: fields.update(slopes=None),
     "Round": lambda fields: fields.update(readings=None),
     "Saved": lambda fields: fields.update(
         begun_in=1, probes=None, command=None, lent={}, misfit=None
     ),
+    "Scored": lambda fields: fields.update(details=None),
     "Tally": lambda fields: fields.update(best_readings=None),
 }

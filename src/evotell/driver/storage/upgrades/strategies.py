@@ -1,4 +1,4 @@
-"""The upgrades of the searches on bits and orders."""
+"""The upgrades of the strategies' state."""
 
 from evotell.core.codec import Fields, Upgrade
 lazy from evotell.strategies.annealing.models import Adjacency
@@ -21,9 +21,19 @@ def _proposer(fields: Fields) -> None:
     fields.update(turns=[], clock=0)
 
 
+def _settling(fields: Fields) -> None:
+    del fields["spread"]
+
+
 FROM_1: dict[str, Upgrade] = {
+    "CMAESSearch": lambda fields: fields.update(extent=None),
+    "ConstrainedSearch": lambda fields: fields.update(grain=0.0),
     "Cooling": lambda fields: fields.update(patience=0, improved_at=0),
+    "Handover": lambda fields: fields.update(
+        radius=0.1, hasty=False, columns=0, zeros=0, signed=False
+    ),
     "Moves": lambda fields: fields.update(hops=None),  # its source draws new ones
     "Proposer": _proposer,
+    "Settling": _settling,
     "Source": _source,
 }

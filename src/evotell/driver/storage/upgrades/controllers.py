@@ -1,10 +1,11 @@
-"""The upgrades of the controllers' state, and of the searches on numbers."""
+"""The upgrades of the controllers' state."""
 
 import math
 
 from evotell.core.codec import Fields, Upgrade
 from evotell.core.domain import Domain
 from evotell.core.strategy import Strategy
+lazy from evotell.controllers.hop import Camp, neighbours
 lazy from evotell.controllers.race.basin import Basin
 lazy from evotell.controllers.race.lanes import Lane, Role
 lazy from evotell.controllers.race.vote import Vote
@@ -44,15 +45,26 @@ def _optimum(fields: Fields) -> None:
     fields.update(ties=1, scattered=False, above=[], basin=Basin(math.inf))
 
 
-def _settling(fields: Fields) -> None:
-    del fields["spread"]
+def _hop(fields: Fields) -> None:
+    """A run had no camp until it ended."""
+    family, camps, arrivals = fields["family"], fields["camps"], fields.pop("arrivals")
+    for run in family.live:
+        row = run.best_row
+        if row is None:  # its first result takes the place of this point
+            row = family.domain.sample(1, family.stream)[0]
+        moves = neighbours(family.domain, family.stream)
+        camps.append(Camp(run.best, row, moves, run, family.shape, arrivals.get(run)))
+        if run not in arrivals:
+            fields["allowance"] = fields["recipe"].patience * len(moves)
+    camps.sort(key=lambda camp: camp.score)
 
 
 FROM_1: dict[str, Upgrade] = {
     "AgreementSearch": _race,
+    "Camp": lambda fields: fields.update(run=None, shape=None, arrival=None),
     "Descent": lambda fields: fields.update(witness=True, local=False, marks=[]),
     "Family": lambda fields: fields.update(waiting=0, slopes=None),
+    "HopSearch": _hop,
     "Optimum": _optimum,
     "Repeated": lambda fields: fields.update(draws=None),
-    "Settling": _settling,
 }
