@@ -13,11 +13,12 @@ import typer
 from evotell.cli.files import UsageError
 from evotell.cli.job_file import Job, read_job
 from evotell.cli.space import Point
-from evotell.cli.standing import candidates, result_of, show, standing
+from evotell.cli.standing import candidates, show, standing
 from evotell.core.reason import Reason
 from evotell.driver.base import BaseOptimizer
 from evotell.driver.inputs.outcome import Outcome, parse
 from evotell.driver.loop.store import InUseError, Store, open_store, read_store
+from evotell.driver.optimizer import fullest_result
 from evotell.driver.result import NoResult, Result
 from evotell.driver.storage import inbox, journal
 lazy from evotell.cli.command import Command
@@ -65,7 +66,7 @@ def run(
             reproducible=settings.reproducible,
             checkpoint=job.checkpoint,
         )
-        result = result_of(optimizer)
+        result = fullest_result(optimizer)
     except (CommandError, TimeoutError, ChildProcessError, BrokenExecutor, NoResult) as error:
         typer.echo(f"evotell: no evaluation succeeded: {error}", err=True)
         raise typer.Exit(1) from None

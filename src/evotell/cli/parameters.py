@@ -1,4 +1,4 @@
-"""A job file's parameters, and the space that they make."""
+"""A job file's parameters, and the axes that they stand for."""
 
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Self

@@ -12,10 +12,9 @@ from evotell.core.space import Column
 from evotell.driver.base import BaseOptimizer, unwrap
 from evotell.driver.batch import Batch
 from evotell.driver.fits.result import Fit
-from evotell.driver.optimizer import Optimizer
+from evotell.driver.optimizer import fullest_result
 from evotell.driver.result import NoResult, Result
 lazy from evotell.driver.fronts.front import Front, FrontPoint
-lazy from evotell.driver.fronts.optimizer import ParetoOptimizer
 
 type Json = dict[str, object]
 
@@ -30,19 +29,6 @@ def candidates(batch: Batch[Point]) -> list[Json]:
     return [{"id": candidate.id, "seed": candidate.seed, "x": candidate.x} for candidate in batch]
 
 
-def result_of(optimizer: BaseOptimizer[Point]) -> Result[Point] | Front[Point]:
-    """The most that a run has to say. It raises `NoResult` if nothing has succeeded."""
-    if isinstance(optimizer, Optimizer):
-        single: Optimizer[Point] = optimizer
-        try:
-            return single.fit()
-        except NoResult:
-            return single.result()
-    assert isinstance(optimizer, ParetoOptimizer)
-    front: Front[Point] = optimizer.result()
-    return front
-
-
 def standing(optimizer: BaseOptimizer[Point], *, history: bool = False) -> Json:
     """The result so far. What is unknown or infinite is None."""
     engine = unwrap(optimizer)[0].engine
@@ -50,7 +36,7 @@ def standing(optimizer: BaseOptimizer[Point], *, history: bool = False) -> Json:
     answer: Json = {"done": engine.ended not in (None, Reason.TIME)}
     counts = {"evaluations": optimizer.evaluations, "failures": optimizer.failures}
     try:
-        result = result_of(optimizer)
+        result = fullest_result(optimizer)
     except NoResult as error:
         keys = ("front", "knee") if engine.objectives else ("x", "f", "standard_error")
         answer |= {"reason": error.reason, **dict.fromkeys((*keys, "violation"))}

@@ -102,7 +102,6 @@ def _can_draw() -> bool:
 
 @contextmanager
 def _resumable(folder: Path) -> Iterator[None]:
-
     try:
         yield
     except (StudyError, TSPLIBError) as error:

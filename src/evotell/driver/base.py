@@ -18,10 +18,12 @@ from evotell.driver.batch import Batch, Candidate
 from evotell.driver.engine import Engine
 from evotell.driver.inputs import checks
 from evotell.driver.inputs.outcome import Outcome
+from evotell.driver.result import Result
 from evotell.driver.storage import checkpoint
 from evotell.driver.storage.saved import Saved
+lazy from evotell.driver.fronts.front import Front
 lazy from evotell.driver.storage import journal
-lazy from evotell.driver.storage.recovery import recover
+lazy from evotell.driver.storage.recovery import recover_whole
 
 type Handle[X] = Candidate[X] | int
 """A candidate, or its id."""
@@ -119,7 +121,7 @@ class BaseOptimizer[X](ABC):
         return Batch(ids, self._space.decode(rows), rows, self._run, draws)
 
     @abstractmethod
-    def result(self) -> object:
+    def result(self) -> Result[X] | Front[X]:
         """What has been found so far."""
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -150,11 +152,10 @@ def restored[O: BaseOptimizer[Any]](
     kind: type[O], path: str | PathLike[str], space: Space[Domain, Any]
 ) -> O:
     """The optimizer that a checkpoint and its journal hold."""
-    saved, space, held = recover(Path(path), space)
+    saved, space = recover_whole(Path(path), space)
     if (saved.engine.objectives is not None) != kind._several:
         had, other = ("one objective", "") if kind._several else ("several objectives", "Pareto")
         raise checkpoint.CheckpointError(f"{path} has {had}: load it with {other}Optimizer.load")
-    saved.tell(list(held), list(held.values()))
     return wrap(kind, saved, space)
 
 

@@ -1,4 +1,4 @@
-"""The whole state of an optimizer, in rows and scores: what a checkpoint holds."""
+"""The state of an optimizer, in rows and scores."""
 
 from collections.abc import Sequence
 from typing import Any

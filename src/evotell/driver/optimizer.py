@@ -1,6 +1,7 @@
 """The object that users ask and tell."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from os import PathLike
 from typing import overload
 
@@ -16,7 +17,7 @@ from evotell.driver.base import SINGLE, BaseOptimizer, Handle, restored
 from evotell.driver.engine import Engine
 from evotell.driver.inputs import checks
 from evotell.driver.inputs.checks import OneNumber
-from evotell.driver.inputs.outcome import are_plain, is_vector, parse, parse_each
+from evotell.driver.inputs.outcome import are_plain, are_totals, is_vector, parse, parse_each
 from evotell.driver.inputs.returns import (
     WRAPPERS,
     Misfit,
@@ -29,9 +30,10 @@ from evotell.driver.inputs.returns import (
 from evotell.driver.inputs.suitability import as_strategy
 from evotell.driver.known.entries import Known, as_population
 from evotell.driver.records.history import History, Keep
-from evotell.driver.result import Result, result_of
+from evotell.driver.result import NoResult, Result, result_of
 from evotell.driver.tally import Tally
 lazy from evotell.driver.fits.result import Fit, fit_of
+lazy from evotell.driver.fronts.front import Front
 
 
 @attrs.frozen
@@ -194,11 +196,8 @@ class Optimizer[X](BaseOptimizer[X]):
         plain = outputs is None and residuals is None
         if isinstance(told, SINGLE):
             identity = checks.as_id(told, self._run)
-            if (
-                plain
-                and type(values) not in WRAPPERS
-                and not (violation is not None and is_vector(violation))
-            ):
+            plain = plain and type(values) not in WRAPPERS
+            if plain and (violation is None or not is_vector(violation)):
                 score = checks.as_score(values, violation, self._sign)
                 with self._lock:
                     self._engine.tell_one(identity, score)
@@ -208,7 +207,7 @@ class Optimizer[X](BaseOptimizer[X]):
             return
         ids = checks.as_ids(told, self._run)
         values = list(values) if isinstance(values, Iterator) else values
-        if plain and are_plain(values, violation):
+        if plain and are_plain(values) and are_totals(violation):
             scores = checks.as_scores(values, violation, len(ids), self._sign)
             with self._lock:
                 self._engine.tell(ids, scores)
@@ -271,3 +270,11 @@ class Optimizer[X](BaseOptimizer[X]):
                 several objectives, or holds a strategy whose class has not been imported.
         """
         return restored(Optimizer, path, space)
+
+
+def fullest_result[X](optimizer: BaseOptimizer[X]) -> Result[X] | Front[X]:
+    """A run's `Fit` if it has one, and else its result or its front. It may raise `NoResult`."""
+    if isinstance(optimizer, Optimizer):
+        with suppress(NoResult):
+            return optimizer.fit()
+    return optimizer.result()

@@ -5,7 +5,8 @@ from typing import Generic
 
 import attrs
 
-from evotell.driver.result import Result, X_co
+from evotell.driver.batch import X_co
+from evotell.driver.result import Result
 
 
 @attrs.frozen(eq=False)

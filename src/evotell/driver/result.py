@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Generic
 
 import attrs
 import numpy as np
@@ -13,14 +13,13 @@ from evotell.core.ordering import FAILED, Population, Score
 from evotell.core.reason import Reason
 from evotell.core.report import AgreementRecord, CoalescenceRecord, RunRecord
 from evotell.core.space import Column, Space
+from evotell.driver.batch import X_co
 from evotell.driver.ending import reason_of
 from evotell.driver.engine import Engine
-from evotell.driver.inputs.readings import outputs_of, standing
+from evotell.driver.inputs.readings import constraints_of, outputs_of
 from evotell.driver.records.record import Record
 lazy from evotell.driver.notebook import as_table, in_use, shown
 lazy from evotell.driver.records.bounds import Side
-
-X_co = TypeVar("X_co", covariant=True)
 
 _MOST_NAMED = 20
 
@@ -180,7 +179,7 @@ def result_of[D: Domain, X](engine: Engine[D], space: Space[Domain, X], sign: fl
     estimate = report.estimate
     row, score = (estimate.row, estimate.score) if estimate else (tally.best_row, tally.best)
     readings = (tally.best_readings or {}) if np.array_equal(row, tally.best_row) else {}
-    constraints, broken = standing(readings)
+    constraints, broken = constraints_of(readings)
     optima = [report.agreement.optima.rows[:_MOST_NAMED]] if report.agreement else []
     return Result(
         x=space.decode(row[None])[0],

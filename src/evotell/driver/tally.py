@@ -11,8 +11,8 @@ from evotell.core.state import state
 from evotell.driver.inputs.mistakes import is_mistake
 from evotell.driver.inputs.readings import Readings
 
+MESSAGE_LENGTH = 2000
 _MESSAGES_KEPT = 100
-_MESSAGE_LENGTH = 2000
 _SMALL_SPACE = 1000
 _DETAIL = re.compile(r"(?<!\S)\S*[\d/\\]\S*")
 """A word that holds a number or a path."""
@@ -69,7 +69,7 @@ class Tally:
         """Count a failure's message. Past a hundred, ever more alike ones share an entry."""
         if not count:
             return
-        message = message[:_MESSAGE_LENGTH]
+        message = message[:MESSAGE_LENGTH]
         if message not in self.messages and (not is_mistake(message) or self.mistake()):
             message = self._entry(message)
         self.messages[message] = self.messages.get(message, 0) + count

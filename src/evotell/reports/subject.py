@@ -1,10 +1,8 @@
 """What `report`, `sensitivity` and `write_history` take."""
 
-from contextlib import suppress
-
 from evotell.driver.base import BaseOptimizer
 from evotell.driver.fronts.front import Front
-from evotell.driver.optimizer import Optimizer
+from evotell.driver.optimizer import fullest_result
 from evotell.driver.records.record import Record
 from evotell.driver.result import NoResult, Result
 
@@ -23,11 +21,8 @@ def read[X](run: Subject[X]) -> tuple[Ending, Record]:
     return ending, ending._record
 
 
-def _ending[X](optimizer: BaseOptimizer[X]) -> object:
-    if isinstance(optimizer, Optimizer):
-        with suppress(NoResult):
-            return optimizer.fit()
+def _ending[X](optimizer: BaseOptimizer[X]) -> Ending:
     try:
-        return optimizer.result()
+        return fullest_result(optimizer)
     except NoResult as error:
         return error

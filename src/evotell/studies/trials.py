@@ -1,4 +1,4 @@
-"""What a study keeps of each run, and the folder that it keeps it in."""
+"""What a study keeps of each run, and how that is read back."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike

@@ -9,10 +9,11 @@ import numpy as np
 from evotell.core.arrays import Matrix, Vector
 from evotell.core.domain import Domain
 from evotell.core.space import Space
+from evotell.driver.batch import X_co
 from evotell.driver.engine import Engine
 from evotell.driver.fits.uncertainty import Doubt, spread_of
 from evotell.driver.notebook import shown
-from evotell.driver.result import NoResult, Result, X_co, result_of
+from evotell.driver.result import NoResult, Result, result_of
 
 
 @attrs.frozen(eq=False, repr=False)

@@ -8,6 +8,7 @@ from evotell.core.arrays import Floats, Mask, Rows
 from evotell.core.domain import Domain
 from evotell.core.report import Slopes
 from evotell.core.space import Space
+from evotell.driver.records.bounds import AT_BOUND
 from evotell.driver.records.history import OWN_COLUMNS
 from evotell.spaces.blocks import Mixture
 from evotell.spaces.cube import Cube
@@ -16,7 +17,7 @@ from evotell.spaces.extent import Extent
 type Doubt = Literal["undetermined", "at a bound", "at a constraint", "not a real", "not measured"]
 
 # Shares of the ranges:
-_AT_BOUND, _STEP, _NEAR = 1e-7, 1e-6, 1e-3
+_STEP, _NEAR = 1e-6, 1e-3
 _NOISE = 10  # times the slopes' error: a direction that is less steep may be level
 
 
@@ -42,7 +43,7 @@ def spread_of[X](
         if (held := _largest_weights(domain, slopes.row) & reals).any():
             row, reals, slopes = slopes.row, reals & ~held, _without(slopes, held)
         extent = (isinstance(domain, Cube) and domain.extent) or Extent.unit(len(row))
-        bound = reals & (np.minimum(row - extent.low, extent.high - row) < _AT_BOUND)
+        bound = reals & (np.minimum(row - extent.low, extent.high - row) < AT_BOUND)
         covariance, level = _covariance(slopes, bound, misfit, count)
         axes = {
             "at a constraint": reals & ~slopes.measured,

@@ -10,12 +10,12 @@ lazy from matplotlib.axes import Axes
 from evotell.core.arrays import Floats, Matrix, Vector
 from evotell.core.reason import Reason
 from evotell.core.space import Column
+from evotell.driver.batch import X_co
 from evotell.driver.fronts import choice
 from evotell.driver.inputs.checks import Number, as_float
 from evotell.driver.inputs.objectives import Direction, Objectives
 from evotell.driver.inputs.returns import Values
 from evotell.driver.records.record import Record
-from evotell.driver.result import X_co
 lazy from evotell.driver.fronts import plot
 lazy from evotell.driver.notebook import as_table
 

@@ -24,7 +24,7 @@ from evotell.driver.fronts.result import front_of
 from evotell.driver.inputs import checks
 from evotell.driver.inputs.checks import OneNumber
 from evotell.driver.inputs.objectives import Declared, Direction, Objectives
-from evotell.driver.inputs.outcome import are_plain, parse, parse_each
+from evotell.driver.inputs.outcome import are_totals, parse, parse_each
 from evotell.driver.inputs.returns import FrontValue, Numbers, Outputs, Violation, Violations
 from evotell.driver.inputs.suitability import as_strategy
 from evotell.driver.tally import Tally
@@ -161,26 +161,19 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
         """
         objectives = self._front.objectives
         if isinstance(told, SINGLE):
-            self._tell(
-                (checks.as_id(told, self._run),), [parse(values, violation, outputs, objectives)]
-            )
+            identity = checks.as_id(told, self._run)
+            self._tell((identity,), [parse(values, violation, outputs, objectives)])
             return
         ids = checks.as_ids(told, self._run)
         values = list(values) if isinstance(values, Iterator) else values
-        shape = len(ids), len(objectives.names)
-        if (
-            outputs is None
-            and are_plain((), violation)
-            and (matrix := _matrix(values, shape)) is not None
-        ):
-            totals = (
-                None if violation is None else checks.as_floats("violation", violation, len(ids))
-            )
+        count, plain = len(ids), outputs is None and are_totals(violation)
+        if plain and (matrix := _matrix(values, (count, len(objectives.names)))) is not None:
+            totals = None if violation is None else checks.as_floats("violation", violation, count)
             scores = Tradeoffs.told(objectives.lowered(matrix), totals)
             with self._lock:
                 self._engine.tell(ids, scores)
         else:
-            self._tell(ids, parse_each(len(ids), values, violation, outputs, objectives))
+            self._tell(ids, parse_each(count, values, violation, outputs, objectives))
 
     def add(
         self,

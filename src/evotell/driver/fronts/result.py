@@ -11,7 +11,7 @@ from evotell.core.space import Space
 from evotell.driver.ending import reason_of
 from evotell.driver.fronts.engine import FrontEngine
 from evotell.driver.fronts.front import Front
-from evotell.driver.inputs.readings import outputs_of, standing
+from evotell.driver.inputs.readings import constraints_of, outputs_of
 from evotell.driver.records.history import with_variables
 from evotell.driver.records.record import Record
 from evotell.driver.result import no_result
@@ -36,7 +36,7 @@ def front_of[X](engine: FrontEngine, space: Space[Domain, X]) -> Front[X]:
         reason=reason,
         violation=scores.at(0).violation,
         errors=dict(tally.messages),
-        constraints=_columns([standing(some or {})[0] for some in entries.readings]),
+        constraints=_columns([constraints_of(some or {})[0] for some in entries.readings]),
         outputs=outputs,
         objectives=objectives,
         table=with_variables({**objectives.columns(scores), **outputs}, space, rows),

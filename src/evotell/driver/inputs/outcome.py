@@ -86,13 +86,20 @@ def is_vector(given: object) -> bool:
     return isinstance(given, Equal | Mapping | list | tuple) or getattr(given, "ndim", 0) > 0
 
 
-def are_plain(values: object, violations: object) -> bool:
-    """Whether a batch has just one value and at most one violation for each candidate."""
-    if isinstance(values, list | tuple) and not WRAPPERS.isdisjoint(map(type, values)):
-        return False
+def are_plain(values: object) -> bool:
+    """Whether a batch's values come with no constraints or outputs wrapped around them."""
+    if isinstance(values, (list, tuple)):
+        return WRAPPERS.isdisjoint(map(type, values))
+    return type(values) not in WRAPPERS
+
+
+def are_totals(violations: object) -> bool:
+    """Whether a batch has no violations, or just one number for each candidate."""
+    if violations is None:
+        return True
     if isinstance(violations, list | tuple):
         return not any(map(is_vector, violations))
-    return violations is None or getattr(violations, "ndim", None) == 1
+    return getattr(violations, "ndim", None) == 1
 
 
 def _unwrapped(value: object, violation: object, outputs: object) -> tuple[object, object, object]:

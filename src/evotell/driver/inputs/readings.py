@@ -102,7 +102,7 @@ class Layout:
         return matrix
 
 
-def standing(readings: Readings) -> tuple[dict[str, float], tuple[str, ...]]:
+def constraints_of(readings: Readings) -> tuple[dict[str, float], tuple[str, ...]]:
     """Each constraint's value by name, and the names of those that are broken."""
     values: dict[str, float] = {}
     broken: list[str] = []

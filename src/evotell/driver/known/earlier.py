@@ -12,7 +12,7 @@ from evotell.core.space import Space
 from evotell.core.stream import Stream
 from evotell.driver.result import Result
 from evotell.driver.storage import checkpoint
-from evotell.driver.storage.recovery import recover
+from evotell.driver.storage.recovery import recover_whole
 lazy from evotell.driver.known.spreadsheet import read_csv
 
 type Columns = Mapping[str, Iterable[object]]
@@ -41,10 +41,9 @@ def of_file[X](
         examples = space.domain.sample(_EXAMPLES, Stream.from_seed(0))
         return read_csv(path, space.columns(examples), values)
     try:
-        saved, stored, held = recover(path, space)
+        saved, stored = recover_whole(path, space)
     except checkpoint.OtherSpaceError as error:
         if error.sample is None:
             raise
         return error.sample
-    saved.tell(list(held), list(held.values()))
     return saved.table(stored, saved.engine.results())

@@ -13,7 +13,6 @@ from evotell.driver.batch import Batch
 from evotell.driver.inputs import checks
 from evotell.driver.inputs.failure import Failure
 from evotell.driver.inputs.outcome import Form, Outcome, are_plain, failed, parse, parse_each
-from evotell.driver.inputs.returns import WRAPPERS
 
 _INFINITELY_GOOD = "the function returned an infinitely good value"
 
@@ -70,7 +69,7 @@ class Objective:
         count = len(job.ids)
         try:
             values = self.f(*job.arguments)
-            if not (self.form or type(values) in WRAPPERS) and are_plain(values, None):
+            if not self.form and are_plain(values):
                 values = checks.as_floats("value", values, count)
                 if -self.sign * math.inf not in values:
                     return values

@@ -91,7 +91,7 @@ class Session[X]:
         return True
 
     def _report(self, watcher: Watcher[X]) -> None:
-        if watcher.objects(self.optimizer, self.clock.seconds):
+        if watcher.wants_to_stop(self.optimizer, self.clock.seconds):
             raise StoppedError(Reason.STOPPED)
 
     def screen(self, batch: Batch[X]) -> Sequence[int]:

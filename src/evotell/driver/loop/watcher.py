@@ -26,8 +26,8 @@ class Watcher[X]:
         self._row: Rows | None = None
         self._x: X | None = None
 
-    def objects(self, optimizer: BaseOptimizer[X], seconds: float) -> bool:
-        """Whether it wants the run to end. A count that it happens to return does not say so."""
+    def wants_to_stop(self, optimizer: BaseOptimizer[X], seconds: float) -> bool:
+        """Call it, and say whether it returned True. A count that it happens to return is not."""
         now = self._progress(optimizer, seconds)
         try:
             answer = self._callback(now)

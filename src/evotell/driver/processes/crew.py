@@ -11,7 +11,7 @@ from typing import cast
 import attrs
 
 from evotell.driver.inputs.failure import Failure, describe_exit, timed_out
-from evotell.driver.processes import family
+from evotell.driver.processes import descendants
 from evotell.driver.processes.launch import Launcher, Process
 from evotell.driver.processes.serve import Pipe
 
@@ -30,7 +30,7 @@ class _Worker:
 
     def end(self) -> int:
         if self.process.pid is not None:
-            family.kill(self.process.pid, alive=self.process.exitcode is None)
+            descendants.kill(self.process.pid, alive=self.process.exitcode is None)
         self.process.kill()
         self.process.join()
         self.pipe.close()

@@ -19,7 +19,7 @@ from typing import NoReturn
 import numpy as np
 
 from evotell.driver.inputs.failure import Failure
-from evotell.driver.processes import family
+from evotell.driver.processes import descendants
 
 if sys.platform == "win32":
     Pipe = pipes.PipeConnection
@@ -57,7 +57,7 @@ def as_child(messages: Pipe, function: Function, prepare: Callable[[], object]) 
 def _serve(
     messages: Pipe, await_parent: Callable[[], object], load: Callable[[], Function]
 ) -> None:
-    family.found()
+    descendants.keep_track()
     threading.Thread(target=_end_after, args=(await_parent,), daemon=True).start()
     reply: object = None
     try:
@@ -71,7 +71,7 @@ def _serve(
         except EOFError, ConnectionError:
             _end_after(await_parent)
         reply = function(pickle.loads(message))
-        family.reap()
+        descendants.reap()
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
 
@@ -79,5 +79,5 @@ def _serve(
 def _end_after(wait: Callable[[], object]) -> NoReturn:
     with suppress(OSError):
         wait()
-    family.kill(os.getpid())
+    descendants.kill(os.getpid())
     os._exit(1)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import attrs
@@ -209,6 +209,11 @@ def with_variables[X](
 ) -> dict[str, Column]:
     """A table with the columns of some points, renamed where it has such a name already."""
     return table | {f"x.{n}" if n in table else n: c for n, c in space.columns(rows).items()}
+
+
+def as_lists(table: Mapping[str, Column]) -> dict[str, list[object]]:
+    """A table with Python's own numbers in the place of arrays."""
+    return {name: [*c.tolist()] if isinstance(c, np.ndarray) else c for name, c in table.items()}
 
 
 def _widened(outputs: Floats, width: int) -> Floats:

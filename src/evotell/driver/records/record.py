@@ -10,7 +10,7 @@ import numpy as np
 from evotell.core.arrays import Ints, Rows
 from evotell.core.domain import Domain
 from evotell.core.space import Column, Space
-from evotell.driver.records.history import COUNTERS, Block, History
+from evotell.driver.records.history import COUNTERS, Block, History, as_lists
 lazy from evotell.driver.records.bounds import Side, ranges_of, sides_of
 lazy from evotell.spaces.bits import BitStrings
 lazy from evotell.spaces.cube import Cube
@@ -57,8 +57,7 @@ class Record:
     @cached_property
     def found(self) -> dict[str, list[object]]:
         """The points that it found, under the names of the history's columns."""
-        columns = self._variables(self._found).items()
-        return {name: [*c.tolist()] if isinstance(c, np.ndarray) else c for name, c in columns}
+        return as_lists(self._variables(self._found))
 
     @cached_property
     def point(self) -> dict[str, object]:

@@ -9,6 +9,7 @@ import numpy as np
 from evotell.core import codec
 from evotell.core.domain import Domain
 from evotell.core.space import Space
+from evotell.driver.records.history import as_lists
 from evotell.driver.storage.replacing import replacing
 from evotell.driver.storage.saved import Saved
 from evotell.driver.storage.upgrades import UPGRADES, Remnant
@@ -61,8 +62,7 @@ def _sample[X](saved: Saved, space: Space[Domain, X]) -> dict[str, list[object]]
     count = max(1, _SAMPLE // (2 + space.domain.width) // 2)
     spread = np.linspace(0, len(results), count, endpoint=False, dtype=np.int64)
     chosen = results[np.union1d(np.arange(count), spread)[: len(results)]]
-    columns = saved.table(space, chosen).items()
-    return {name: [*c.tolist()] if isinstance(c, np.ndarray) else c for name, c in columns}
+    return as_lists(saved.table(space, chosen))
 
 
 def read[X](path: Path, space: Space[Domain, X]) -> tuple[Saved, Space[Domain, X]]:

@@ -27,8 +27,7 @@ from evotell.driver.inputs.outcome import Outcome
 from evotell.driver.inputs.readings import Reading, Readings
 from evotell.driver.storage.checkpoint import beside
 from evotell.driver.storage.saved import Saved
-
-_MESSAGE_LENGTH = 2000
+from evotell.driver.tally import MESSAGE_LENGTH
 
 
 @attrs.frozen
@@ -56,7 +55,7 @@ class Point:
         row = _text(bytes(self.row))
         if readings:
             return f"vectors {self.id} {row} {value!r} {violation!r} {_dumped(readings)}\n"
-        message = f" {json.dumps(failure.message[:_MESSAGE_LENGTH])}" if failure else ""
+        message = f" {json.dumps(failure.message[:MESSAGE_LENGTH])}" if failure else ""
         return f"point {self.id} {row} {value!r} {violation!r}{message}\n"
 
 

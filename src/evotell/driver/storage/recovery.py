@@ -55,6 +55,13 @@ def recover[X](
     return saved, space, held
 
 
+def recover_whole[X](path: Path, space: Space[Domain, X]) -> tuple[Saved, Space[Domain, X]]:
+    """The state, once it has been told every result that is in, and its space."""
+    saved, space, held = recover(path, space)
+    saved.tell(list(held), list(held.values()))
+    return saved, space
+
+
 def _before_outage(events: list[Event], saved: Saved) -> list[Event]:
     streak = Streak()
     for event in events:

@@ -1,4 +1,4 @@
-"""A run without its space: what a checkpoint holds."""
+"""What a checkpoint holds: a run without its space."""
 
 from collections.abc import Container, Sequence
 

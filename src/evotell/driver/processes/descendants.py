@@ -11,8 +11,8 @@ lazy import psutil
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def found() -> None:
-    """Make this process the head of a family, which the terminal's Ctrl-C does not reach."""
+def keep_track() -> None:
+    """Make this process the head of a group, which the terminal's Ctrl-C does not reach."""
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         return
@@ -32,7 +32,7 @@ def reap() -> None:
 
 
 def kill(head: int, *, alive: bool = True) -> None:
-    """Kill a family: by descent while its head lives, and then by its group."""
+    """Kill a process and all that it started: by descent while it lives, and then by its group."""
     killed: set[psutil.Process] = set()
     with suppress(psutil.Error):
         if alive and head != os.getpid():
