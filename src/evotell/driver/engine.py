@@ -80,9 +80,8 @@ class Engine[D: Domain]:
         ledger = self.ledger
         first = ledger.next_id
         room = 0 if self.ended else self._room(most)
-        ahead = size_cap(self.domain) if most else 0
         pieces: list[Rows] = []
-        while room and (ledger.waiting or (most and ledger.pending < ahead and self._propose())):
+        while room and (ledger.waiting or (most and self._propose_ahead())):
             pieces.append(ledger.issue(room))
             room -= len(pieces[-1])
         ids = range(first, ledger.next_id)
@@ -249,12 +248,16 @@ class Engine[D: Domain]:
         while not (self.ended or self.ledger.pending or self.ledger.waiting or self._propose()):
             self.ended = verdict(self)
 
+    def _propose_ahead(self) -> bool:
+        return self.ledger.pending < size_cap(self.domain) and self._propose()
+
     def _propose(self) -> bool:
         if self.root is None and (self.ledger.pending or self.ledger.waiting):
             return False
         if self.horizon and self.tally.evaluations >= self.horizon:
             self.expect(self.horizon)
-        if self.root is None or (self.stopped() and (not self.tally.varied or is_seeking(self))):
+        wanting = not self.tally.varied or (self.tally.best.violation and is_seeking(self))
+        if self.root is None or (wanting and self.stopped()):
             self.root = self._start()
         proposal = _ask_quietly(
             self.recheck or self.root, self.stream.child(_FIRST_STEP + self.steps)

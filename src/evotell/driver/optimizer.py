@@ -206,8 +206,10 @@ class Optimizer[X](BaseOptimizer[X]):
                 self._tell((identity,), [parse(given, violation, outputs, misfit)])
             return
         ids = checks.as_ids(told, self._run)
-        values = list(values) if isinstance(values, Iterator) else values
-        if plain and are_plain(values) and are_totals(violation):
+        if type(values) is not np.ndarray:
+            values = list(values) if isinstance(values, Iterator) else values
+            plain = plain and are_plain(values)
+        if plain and (violation is None or are_totals(violation)):
             scores = checks.as_scores(values, violation, len(ids), self._sign)
             with self._lock:
                 self._engine.tell(ids, scores)

@@ -39,7 +39,7 @@ class Tally:
         """Count the results of points with consecutive ids."""
         index = scores.best()
         self.evaluations += len(rows)
-        if scores.violations.item(scores.violations.argmax()) == FAILED.violation:
+        if scores.keys.item(scores.keys.argmax()).real == FAILED.violation:
             self.failures += int(scores.failed.sum())
         score = scores.at(index)
         if not self.varied:

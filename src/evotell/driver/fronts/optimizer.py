@@ -166,7 +166,7 @@ class ParetoOptimizer[X](BaseOptimizer[X]):
             return
         ids = checks.as_ids(told, self._run)
         values = list(values) if isinstance(values, Iterator) else values
-        count, plain = len(ids), outputs is None and are_totals(violation)
+        count, plain = len(ids), outputs is None and (violation is None or are_totals(violation))
         if plain and (matrix := _matrix(values, (count, len(objectives.names)))) is not None:
             totals = None if violation is None else checks.as_floats("violation", violation, count)
             scores = Tradeoffs.told(objectives.lowered(matrix), totals)

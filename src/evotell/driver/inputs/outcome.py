@@ -94,9 +94,7 @@ def are_plain(values: object) -> bool:
 
 
 def are_totals(violations: object) -> bool:
-    """Whether a batch has no violations, or just one number for each candidate."""
-    if violations is None:
-        return True
+    """Whether a batch's violations are just one number for each candidate."""
     if isinstance(violations, list | tuple):
         return not any(map(is_vector, violations))
     return getattr(violations, "ndim", None) == 1
