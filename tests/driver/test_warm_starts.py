@@ -58,6 +58,13 @@ def test_the_search_builds_on_a_result_from_elsewhere(after, strategy):
     assert finished(opt, hidden_well).reason == "target"
 
 
+def test_a_race_goes_on_from_an_infeasible_result_before_any_run_has_ended():
+    race = et.Agreement(inner=et.CMAES(), challenger=et.Remember(inner=et.CMAES()))
+    opt = et.Optimizer(et.Lattice(low=-1, high=1, step=0.1, dim=3), race, seed=1)
+    opt.add([0, 0, 0], 1.0, violation=1.0)
+    assert len(opt.ask(100)) == 100
+
+
 def test_a_wrong_result_from_elsewhere_changes_nothing():
     opt = et.Optimizer(BOX, seed=1)
     opt.tell(opt.ask(1)[0], 5.0, violation={"stress": -1})
