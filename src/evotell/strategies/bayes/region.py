@@ -9,7 +9,7 @@ lazy from scipy.optimize import fmin_l_bfgs_b
 
 from evotell.core.arrays import Floats, Mask, Rows
 from evotell.core.stream import Stream
-from evotell.spaces.cube import Cube
+from evotell.spaces.cube import Cube, cell_widths
 
 _SAMPLES = 100
 _SPREADS = (1.0, 0.3)  # of each round of samples, as shares of the reach
@@ -33,7 +33,7 @@ class Region:
     @staticmethod
     def around(domain: Cube, centre: Rows, radius: float, lengths: Floats, held: Mask) -> Region:
         """The box whose sides are in the ratio of some length scales. Some axes are held."""
-        cells = (domain.levels > 0) / np.maximum(domain.levels, 1)
+        cells = cell_widths(domain.levels)
         reach = (radius * lengths / np.exp(np.log(lengths).mean())).clip(cells, 1)
         reach[domain.unordered] = 1
         reach[held] = 0
@@ -77,9 +77,7 @@ class Region:
             losses = -merit(probes + step @ axes)
             return losses[0], (losses[1:] - losses[0]) / _DIFFERENCE
 
-        bounds = (
-            (np.array([self.low, self.high]) - point)[:, reals] / self.reach[reals]
-        ).T.tolist()
-        start = np.zeros(len(axes))
+        ends = (np.array([self.low, self.high]) - point)[:, reals] / self.reach[reals]
+        start, bounds = np.zeros(len(axes)), ends.T.tolist()
         step, _, _ = fmin_l_bfgs_b(loss, start, bounds=bounds, maxfun=_CLIMB_STEPS, factr=1e12)
         return self.domain.snap(point + step @ axes)

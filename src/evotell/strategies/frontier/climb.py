@@ -20,6 +20,7 @@ from evotell.spaces.cube import Cube
 from evotell.strategies.frontier.atlas import Atlas
 from evotell.strategies.frontier.guide import MODELLED, Guide
 from evotell.strategies.frontier.moves import offspring
+from evotell.strategies.shared.arithmetic import latin_hypercube
 
 _WIDEST = 1000  # variables that are modelled
 _MOST_GUIDED = 8  # points from one model: one more for each hundred results
@@ -65,8 +66,7 @@ class Climb:
         count, self.design = max(self.design, least), 0
         if not isinstance(self.domain, Cube):
             return self.domain.sample(count, stream)
-        strata, within = stream.uniform((2, count, self.domain.draws))
-        return self.domain.points((strata.argsort(axis=0) + within) / count)
+        return self.domain.points(latin_hypercube(count, self.domain.draws, stream))
 
     def step(self, stream: Stream) -> tuple[Rows, Lineage]:
         """The choices of one model, and the population's share beside them."""
@@ -77,9 +77,8 @@ class Climb:
             with one_core(MODELLED**3):
                 guided = Guide.around(domain, atlas, centre.item(), stream).best(count, stream)
         # The population also gets twice what the model has no use for.
-        bred = int(len(guided) * self._odds() + stream.uniform(1).item()) + 2 * (
-            count - len(guided)
-        )
+        spare = 2 * (count - len(guided))
+        bred = int(len(guided) * self._odds() + stream.uniform(1).item()) + spare
         parents = atlas.parents(bred, _BRED_ELITE, stream)
         rows = np.concatenate([guided, self._breed(parents, stream)]) if bred else guided
         serials = atlas.serials[np.append(centre.repeat(len(guided)), parents)]

@@ -20,11 +20,11 @@ from evotell.core.strategy import MAX_SIZE, AnySearch, Proposal, Scored, Setup, 
 from evotell.core.stream import Stream
 from evotell.operators.cells import into_cells
 from evotell.spaces.cube import Cube
-from evotell.strategies.evolution import Evolution, Founders
 from evotell.strategies.paced_de import moves
 from evotell.strategies.paced_de.screen import Screen
-from evotell.strategies.success_history import SuccessHistory
-from evotell.strategies.watch import Watch
+from evotell.strategies.shared.evolution import Evolution, Founders
+from evotell.strategies.shared.success_history import SuccessHistory
+from evotell.strategies.shared.watch import Watch
 
 _FEWEST = 6  # members
 _SHRINKING = 2.3  # the power of the share of the run that is left
@@ -175,9 +175,8 @@ class PacedSearch(Evolution[Cube, Brood]):
         members, parents, settings = self.members, trials.note.parents, trials.note.settings
         keys, size = members.scores.keys, len(members)
         places = keys.searchsorted(parents.keys).clip(max=size - 1)
-        gains = (places + 1.0 - keys.searchsorted(trials.scores.keys[: len(places)], "right")).clip(
-            0
-        )
+        reached = keys.searchsorted(trials.scores.keys[: len(places)], "right")
+        gains = (places + 1.0 - reached).clip(0)
         self.history.remember(settings, gains[: settings.shape[1]])
         admitted, staying = np.ones(len(trials), np.bool_), np.ones(size, np.bool_)
         admitted[: len(parents)] = won = ~parents.beats(trials.scores[: len(parents)])

@@ -20,6 +20,7 @@ from evotell.core.stream import Stream
 from evotell.spaces.cube import Cube
 from evotell.strategies.local.handover import Handover
 from evotell.strategies.local.single import Local, LocalSearch, Origin, quietly
+from evotell.strategies.shared.arithmetic import rounding
 from evotell.strategies.trust_region.model import Ellipsoid
 from evotell.strategies.trust_region.progress import Progress
 from evotell.strategies.trust_region.sample import Sample
@@ -36,7 +37,7 @@ class TrustRegion(Local):
     """Descends to the nearest optimum, moving after every evaluation, even if values are rough.
 
     It starts from the best known point or else from a random one, and moves only real variables.
-    Once a point breaks a constraint, it goes on as `QuasiNewton` does, by cutting planes.
+    It follows constraints, and models a fit's residuals, just as `QuasiNewton` does.
     """
 
     step_size: float = Field(default=0.2, gt=0, le=0.5)
@@ -201,10 +202,8 @@ class TrustRegionSearch(LocalSearch[None]):
     def _conclude(self) -> None:
         sample = self.sample
         negligible = max(self._rounding(), _SETTLED * sample.rises.mean())
-        if (
-            len(sample.rises) == len(self.rows)
-            and sample.model.gain(sample.downhill()) <= negligible
-        ):
+        complete = len(sample.rises) == len(self.rows)
+        if complete and sample.model.gain(sample.downhill()) <= negligible:
             self.reason = Reason.CONVERGED
         elif self.progress.stuck:
             self.reason = Reason.STAGNATED
@@ -212,4 +211,4 @@ class TrustRegionSearch(LocalSearch[None]):
             self._descend()
 
     def _rounding(self) -> float:
-        return 4 * math.ulp(self.score.value)
+        return rounding(self.score.value)
