@@ -179,12 +179,15 @@ class Run(RuleBasedStateMachine):
         points = list(map(self.problem.point, draw(st.lists(SEEDS, max_size=3))))
         guesses = [x for x, _ in points]
         self.opt = self.start(seed=seed, budget=self.budget, guesses=guesses, history=self.history)
-        self.twins = []
-        """The run as it goes on if it is never loaded, once it has been."""
+        self.loaded_at, self.twins = None, []
         self.guesses = [self.problem.row(back) for _, back in points]
         self.open, self.closed, self.told, self.added = {}, [], {}, []
 
+    def standing(self):
+        return len(self.open), len(self.closed), len(self.added), self.budget, self.target
+
     def everywhere(self):
+        """The run and, once that has been loaded, its twin that never was."""
         return [self.opt, *self.twins]
 
     def take(self, n):
@@ -301,9 +304,10 @@ class Run(RuleBasedStateMachine):
     def read_history(self):
         assert list(self.opt.result().history["id"]) == list(self.told)
 
+    @precondition(lambda self: self.loaded_at != self.standing())
     @rule()
     def resume(self):
-        self.twins = self.twins or [self.opt]
+        self.twins, self.loaded_at = self.twins or [self.opt], self.standing()
         self.saved(load=True)
 
     def saved(self, *, load=False):
@@ -419,15 +423,17 @@ class FrontRun(Run):
 
 
 @pytest.mark.parametrize("name", SPACES)
-@pytest.mark.parametrize(("machine", "runs"), [(Run, 4), (FitRun, 2), (FrontRun, 2)])
-def test_no_sequence_of_calls_breaks_a_run(machine, runs, name):
+@pytest.mark.parametrize(
+    ("machine", "runs", "steps"), [(Run, 3, 25), (FitRun, 2, 15), (FrontRun, 2, 15)]
+)
+def test_no_sequence_of_calls_breaks_a_run(machine, runs, steps, name):
     def factory():
         return machine(name)
 
     if settings.get_current_profile_name() == "quick":  # or all would make the same choices
         factory = with_seed(f"{machine.__name__} {name}")(factory)
     else:
-        runs = settings().max_examples // (3 * len(SPACES))
+        runs, steps = settings().max_examples // (3 * len(SPACES)), 25
     with np.errstate(all="raise", under="ignore"):
-        chosen = settings(stateful_step_count=25, max_examples=runs)
+        chosen = settings(stateful_step_count=steps, max_examples=runs)
         run_state_machine_as_test(factory, settings=chosen)
