@@ -80,7 +80,7 @@ class Succession[D: AnyDomain](Parent[D]):
         while not self.reason:
             child = live[family.waiting] if family.waiting < len(live) else self.launch()
             if child is None:
-                self.reason = None if live else self.exhausted()
+                self.reason: Reason | None = None if live else self.exhausted()
                 break
             if proposal := child.ask(stream):
                 return proposal

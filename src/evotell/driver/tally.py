@@ -8,11 +8,11 @@ from evotell.core.arrays import Rows
 from evotell.core.domain import Domain
 from evotell.core.ordering import FAILED, Score, Scores
 from evotell.core.state import state
-from evotell.driver.mistakes import is_mistake
-from evotell.driver.readings import Readings
+from evotell.driver.inputs.mistakes import is_mistake
+from evotell.driver.inputs.readings import Readings
 
+MESSAGE_LENGTH = 2000
 _MESSAGES_KEPT = 100
-_MESSAGE_LENGTH = 2000
 _SMALL_SPACE = 1000
 _DETAIL = re.compile(r"(?<!\S)\S*[\d/\\]\S*")
 """A word that holds a number or a path."""
@@ -39,7 +39,7 @@ class Tally:
         """Count the results of points with consecutive ids."""
         index = scores.best()
         self.evaluations += len(rows)
-        if scores.violations.item(scores.violations.argmax()) == FAILED.violation:
+        if scores.keys.item(scores.keys.argmax()).real == FAILED.violation:
             self.failures += int(scores.failed.sum())
         score = scores.at(index)
         if not self.varied:
@@ -69,7 +69,7 @@ class Tally:
         """Count a failure's message. Past a hundred, ever more alike ones share an entry."""
         if not count:
             return
-        message = message[:_MESSAGE_LENGTH]
+        message = message[:MESSAGE_LENGTH]
         if message not in self.messages and (not is_mistake(message) or self.mistake()):
             message = self._entry(message)
         self.messages[message] = self.messages.get(message, 0) + count

@@ -8,7 +8,7 @@ import numpy as np
 
 from evotell.core.arrays import Floats, Matrix, Rows, Vector
 from evotell.core.space import DomainT_co, ScalarT
-from evotell.driver.inputs import as_float
+from evotell.driver.inputs.checks import as_float
 from evotell.spaces.vectors import VectorSpace
 
 

@@ -1,4 +1,4 @@
-"""What a study keeps of each run, and the folder that it keeps it in."""
+"""What a study keeps of each run, and how that is read back."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evotell.core.arrays import Vector
 from evotell.core.reason import Reason
-from evotell.driver.checkpoint import FORMAT, too_new
+from evotell.driver.storage.checkpoint import FORMAT, too_new
 
 
 class StudyError(ValueError):

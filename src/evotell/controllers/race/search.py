@@ -130,7 +130,7 @@ class AgreementSearch[D: Domain](Parent[D]):
         if lane.role == "challenger" and self.vote.dips and lane.ends % 2:
             dip = Population.single(self.vote.dips.pop(), FAILED)
             return attrs.evolve(setup, known=dip, scale=optima.radius())
-        if lane.role == "challenger":
+        if lane.role == "challenger" and optima.found:
             setup = attrs.evolve(setup, known=optima.points())
         if lane.strategy.paced and setup.budget:
             weights = [other.weight(family.domain, family.setup.budget) for other in self.lanes]
