@@ -337,7 +337,9 @@ class Run(RuleBasedStateMachine):
         result = self.opt.result()
         assert (result.reason != "unfinished") == self.opt.done
         assert result.failures == self.opt.failures
-        if not self.strategy.noisy:  # that estimates its result, and keeps to its first budget
+        if (
+            not self.strategy.noisy
+        ):  # that estimates its result, and may find a rise of the budget too small
             assert result.reason != "budget" or len(self.told) == self.budget
             assert result.violation == min(map(self.problem.violation, succeeded))
             self.check(

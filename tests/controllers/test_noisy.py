@@ -285,3 +285,34 @@ def test_noise_in_proportion_to_the_value_hardly_slows_the_default():
     for seed in (0, 4, 6):
         x = et.minimize(f, space, strategy, seed=seed, budget=5000, seeded=True).x
         assert x @ x < 1e-6
+
+
+@pytest.mark.parametrize("strategy", [CMA, et.Remember(inner=CMA), Noisy(inner=et.Auto())])
+@pytest.mark.parametrize(("moment", "budget"), [(600, 3000), (333, 3000), (590, 3000), (333, 450)])
+def test_a_new_budget_is_spent_and_ends_with_a_full_estimate(strategy, moment, budget):
+    f = with_noise(sphere)
+    opt = et.Optimizer(PLANE, strategy, seed=1, budget=600)
+
+    def go(until):
+        while not opt.done and opt.evaluations < until:
+            batch = opt.ask(min(7, until - opt.evaluations))
+            opt.tell(batch, f(batch.x))
+
+    go(moment)
+    opt.set_limits(budget=budget, target=None)
+    go(budget)
+    result = opt.result()
+    assert (result.reason, result.evaluations) == ("budget", budget)
+    assert result.standard_error < (0.13 if budget > 600 else 0.3)
+    assert abs(result.f - sphere(result.x)) < 4 * result.standard_error
+
+
+def test_a_rise_that_cannot_pay_for_a_new_estimate_leaves_the_last():
+    f, opt = with_noise(sphere), et.Optimizer(PLANE, CMA, seed=1, budget=600)
+    while not opt.done:
+        batch = opt.ask()
+        opt.tell(batch, f(batch.x))
+    before = opt.result()
+    opt.set_limits(budget=603, target=None)
+    assert opt.done
+    assert (opt.result().f, opt.result().standard_error) == (before.f, before.standard_error)

@@ -64,6 +64,12 @@ def test_a_vectorized_function_can_return_them():
     assert (result.f, result.outputs["first"]) == pytest.approx((2, 1))
 
 
+def test_one_of_them_can_be_told_for_a_whole_batch():
+    opt = et.Optimizer(BOX, et.CMAES(size=3), seed=1)
+    opt.tell(opt.ask(), et.Constrained(np.array([1.0, 2.0, 3.0]), np.array([0.5, 0.0, 0.0])))
+    assert (opt.result().f, opt.result().violation) == (2, 0)
+
+
 def test_a_broken_inequality_spares_the_function_and_a_broken_equality_does_not():
     seen = []
 

@@ -79,9 +79,10 @@ class Child:
             self.reason = self.search.stop()
 
     def replan(self, left: int) -> None:
-        """Pass on how many more evaluations it can expect, unless it has ended."""
-        if not self.reason:
+        """Pass on how many more results it can expect, unless it has ended but for its budget."""
+        if self.reason in (None, Reason.BUDGET):
             self.search.replan(left)
+            self.reason = self.reason and self.search.stop()
 
     def verdict(self) -> Reason | None:
         """The search's own reason to stop or, if it has no rule, whether it has stagnated.

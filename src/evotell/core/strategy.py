@@ -114,7 +114,7 @@ class Search[NoteT = None](ABC):
         """Hear the results of points that others proposed. It is free to use them, or not."""
 
     def replan(self, left: int, /) -> None:
-        """Hear how many more evaluations it can now expect, since that has changed."""
+        """Hear how many more results it can now expect, since that has changed."""
 
     def hint(self, row: Rows, /) -> None:
         """Hear of a point that may be good. It is free to propose it, or not."""

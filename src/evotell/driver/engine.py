@@ -169,7 +169,7 @@ class Engine[D: Domain]:
 
     def expect(self, left: int) -> None:
         """Without a budget, have the search plan for so many more evaluations. It may get more."""
-        if self.budget is None:
+        if self.budget is None and not self.noisy:  # `Noisy` would end there
             self.horizon = self.tally.evaluations + left
             if self.root:
                 self.root.replan(left)
@@ -182,7 +182,7 @@ class Engine[D: Domain]:
         if budget is not None and budget < spent:
             raise ValueError(f"a budget of {budget:,} is below the {spent:,} told and pending")
         if self.root and budget and budget != self.budget:
-            self.root.replan(budget - self.tally.evaluations)
+            self.root.replan(budget - self.tally.evaluations + self.ledger.held())
         self.budget, self.target = budget, target
         if self.ended in (Reason.BUDGET, Reason.TARGET):
             self.ended = None

@@ -112,13 +112,18 @@ class Ledger:
                 draws.update(enumerate(shared if start is None else [shared[start]], identity))
         return draws
 
+    def held(self) -> int:
+        """How many results wait for the rest of their rounds."""
+        return sum(len(round_.rows) - round_.missing for round_ in self._rounds())
+
     def orphan(self) -> None:
         """Lead the results of every point back to no search."""
         self._split()
-        for round_, _, _ in self.waiting:
+        for round_ in self._rounds():
             round_.ticket = None
-        for round_, _ in self.single.values():
-            round_.ticket = None
+
+    def _rounds(self) -> set[Round]:
+        return {stretch[0] for stretch in self.waiting} | {slot[0] for slot in self.single.values()}
 
     def _split(self) -> None:
         while self.whole:

@@ -126,7 +126,8 @@ class Optimizer[X](BaseOptimizer[X]):
     def set_limits(self, *, budget: int | None, target: float | None) -> None:
         """Change the budget and the target. A run that ended at the old ones goes on.
 
-        `Auto` shares out the new budget. `Annealing` and `Noisy` keep to their first schedule.
+        `Auto` shares out the new budget, and `Annealing` keeps to its first schedule. A `Noisy`
+        run that has ended goes on only if the rise pays for a new estimate.
 
         Raises:
             ValueError: If the budget is removed, or is below what has been told and asked.

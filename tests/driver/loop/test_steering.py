@@ -131,6 +131,11 @@ def test_with_no_budget_the_time_left_is_the_plan(tmp_path, costing, reproducibl
     assert unwrap(et.Optimizer.load(tmp_path / "run", BOX))[0].engine.horizon == horizon
 
 
+def test_a_noisy_run_takes_the_time_left_for_no_budget(costing):
+    options = {"seed": 1, "guesses": [[0, 0, 0, 0], [2, 0, 0, 0]], "time_limit": 60.5}
+    assert et.minimize(costing(sphere), BOX, et.Noisy(inner=CMA), **options).reason == "time"
+
+
 @pytest.mark.parametrize(
     ("option", "message"),
     [

@@ -73,6 +73,7 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
     """None until noise shows."""
     review: Review | None = None
     asked: int = 0
+    told: int = 0
     out: int = 0
     """Proposals that have not been told."""
     stalls: int = 0
@@ -92,6 +93,7 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
 
     def tell(self, scored: Scored[Repeated], /) -> None:
         """Give the means to whoever asked for them."""
+        self.told += len(scored.rows)
         self.out -= 1
         origin, repeats = scored.note.origin, scored.note.repeats
         if not isinstance(origin, Review):
@@ -217,6 +219,14 @@ class NoisySearch[D: Domain](Wrapper[Repeated]):
         """Pass on others' results, as the single samples that they are."""
         scores = self.effort.discount(scored.scores) if self.effort else scored.scores
         super().learn(Population(scored.rows, scores))
+
+    def replan(self, left: int, /) -> None:
+        """Keep to a new budget. If the last has run out, go on if this pays for another review."""
+        super().replan(left)
+        if self.setup.budget is not None:
+            self.setup = attrs.evolve(self.setup, budget=max(self.asked, self.told + left))
+            if self.closing is Reason.BUDGET and self._room() > 0:
+                self.closing, self.final, self.reason = None, False, None
 
     def stalled(self) -> Reason | None:
         """Whether the inner search has stagnated. Under noise, more repeats are the cure."""

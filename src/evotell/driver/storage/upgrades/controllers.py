@@ -65,6 +65,7 @@ FROM_1: dict[str, Upgrade] = {
     "Descent": lambda fields: fields.update(witness=True, local=False, marks=[]),
     "Family": lambda fields: fields.update(waiting=0, slopes=None),
     "HopSearch": _hop,
+    "NoisySearch": lambda fields: fields.update(told=fields["asked"]),
     "Optimum": _optimum,
     "Repeated": lambda fields: fields.update(draws=None),
 }
