@@ -11,7 +11,7 @@ from benchmarks.pages import publish
 from benchmarks.timing.groups import GROUPS
 from benchmarks.timing.meter import fastest
 
-HEADER = "| Case | evotell | Fastest peer | Its time | Ratio |\n|---|--:|---|--:|--:|"
+HEADER = "| Case | evotell | Fastest peer | Ratio |\n|---|--:|---|--:|"
 
 
 def duration(seconds):
@@ -21,13 +21,13 @@ def duration(seconds):
 
 def row(comparison):
     mine, *theirs = fastest([comparison.ours, *comparison.peers.values()])
-    cells = [comparison.label, duration(mine), "", "", ""]
+    cells = [comparison.label, duration(mine), "", ""]
     if theirs:
         least, name = min(zip(theirs, comparison.peers, strict=True))
         ratio = mine / least
         shown = f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
         missed = comparison.goal and ratio > comparison.goal
-        cells[2:] = name, duration(least), f"**{shown}**" if missed else shown
+        cells[2:] = name, f"**{shown}**" if missed else shown
     return f"| {' | '.join(cells)} |"
 
 
