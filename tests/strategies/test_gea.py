@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -118,3 +119,13 @@ def test_the_rates_must_leave_room_for_mutation_and_add_up_to_at_most_one(rates)
 
 def test_a_single_member_keeps_the_contract():
     check_strategy(et.GEA(size=1), LINE)
+
+
+def test_a_walk_on_a_wide_lattice_keeps_no_table_for_each_point():
+    space = et.Lattice(low=0, high=50, dim=200)
+    tracemalloc.start()
+    result = et.minimize(np.sum, space, et.GEA(), seed=1, budget=600)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(set(np.minimum.accumulate(result.history["value"]))) > 100  # points it stood on
+    assert peak < 30e6  # a table of 401 neighbours takes 0.6 MB

@@ -192,22 +192,26 @@ class Grid(Cube):
 
         The point itself is among them, and none is outside the bounds.
         """
-        listed = _neighbours(self, row.tobytes(), radius)
+        listed = _moves_from(self, row.tobytes(), radius)
         if listed is None:
             return self._in_ball(
                 row, uniforms, np.maximum((radius or 0) / self.spans, 1 / self.levels)
             )
-        chosen: Rows = listed[int(uniforms.item(0) * len(listed))]
+        cells, offsets, allowed = listed
+        move = offsets[allowed.item(int(uniforms.item(0) * len(allowed)))]
+        chosen: Rows = (cells + move + 0.5) / self.levels
         return chosen
 
 
 @lru_cache(maxsize=256)
-def _neighbours(grid: Grid, row: bytes, radius: float | None) -> Rows | None:
+def _moves_from(grid: Grid, row: bytes, radius: float | None) -> tuple[Ints, Ints, Ints] | None:
+    """A point's cells, the moves that all points share, and the indices of those in bounds."""
     offsets = _offsets(grid, radius)
     if offsets is None:
         return None
-    cells = grid.cells(np.frombuffer(row)) + offsets
-    return grid.centres(cells[((cells >= 0) & (cells < grid.levels)).all(axis=1)])
+    cells = grid.cells(np.frombuffer(row))
+    inside = (offsets >= -cells) & (offsets < grid.levels - cells)
+    return cells, offsets, inside.all(axis=1).nonzero()[0]
 
 
 @lru_cache(maxsize=8)
