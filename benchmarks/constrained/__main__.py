@@ -4,7 +4,7 @@ import math
 import warnings
 from contextlib import suppress
 from functools import partial
-from statistics import geometric_mean, mean
+from statistics import geometric_mean
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from benchmarks.constrained.solvers import evotell, slsqp, slsqp_exact
 from benchmarks.continuous.suites import FinishedError
 from benchmarks.pages import cached, command, table
 
-BUDGET, SHORT, CAP = 2000, 200, 20_000  # evaluations a variable
+BUDGET, SHORT = 2000, 200  # evaluations a variable
+STOPPING = 10_000  # in all
 SUITES = {
     "G suite": [(g_suite, number, seed) for number in G_SUITE for seed in (101, 102)],
     "bbob-constrained, 5": [(coco, function, 5, 101) for function in range(1, 55)],
@@ -72,21 +73,19 @@ def rounded(arguments):
 
 def stop(case):
     make, *arguments = case
-    problem = make(*arguments)
-    meter, reason = Meter(problem, CAP * len(problem.low), goal=-math.inf), None
+    meter, reason = Meter(make(*arguments), STOPPING, goal=-math.inf), None
     with suppress(FinishedError), warnings.catch_warnings(action="ignore"):
         reason = evotell(et.Auto(), meter, arguments[-1])
-    return reason == "agreed", bool(meter.error <= 1e-6), meter.evaluations
+    return reason == "agreed", bool(meter.error <= 1e-6)
 
 
 def stops(arguments):
-    rows = []
-    for suite in list(SUITES)[:2]:
-        runs = arguments.map(stop, SUITES[suite])
-        claims = [right for agreed, right, _ in runs if agreed]
-        shares = f"{len(claims) / len(runs):.0%}", f"{mean(claims):.0%}"
-        rows.append([suite, len(runs), *shares, f"{geometric_mean(r[2] for r in runs):,.0f}"])
-    return table(["Suite", "Runs", "Claims", "Right", "Evaluations"], rows)
+    runs = arguments.map(stop, SUITES["G suite"] + SUITES["bbob-constrained, 5"])
+    claims = [right for agreed, right in runs if agreed]
+    return (
+        f"Within {STOPPING:,} evaluations, on the first two suites, `Auto()` claims the optimum in "
+        f"{len(claims)} of {len(runs)} runs. Of those, {sum(claims)} are within 1e-6."
+    )
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
 """Costs and stops of least-squares fits: python -m benchmarks.fits"""
 
-import math
 import warnings
 from contextlib import suppress
 from functools import partial
-from statistics import geometric_mean, mean
+from statistics import geometric_mean
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -94,15 +93,15 @@ def costs(arguments):
 def stop(fit):
     result = et.fit(fit.residuals, et.Box(low=fit.low, high=fit.high), seed=1, budget=10_000)
     right = bool(result.f <= fit.best + 1e-7 * (fit.typical - fit.best))
-    return result.reason == "agreed", right, result.evaluations if right else math.nan
+    return result.reason == "agreed", right
 
 
 def stops(arguments):
-    runs = arguments.map(stop, HELD_OUT)
-    claims = [(right, evaluations) for agreed, right, evaluations in runs if agreed]
-    right, evaluations = zip(*claims, strict=True)
-    row = [len(runs), len(claims), f"{mean(right):.0%}", f"{np.nanmedian(evaluations):,.0f}"]
-    return table(["Fits", "Claims", "Right", "Median evaluations of a claim"], [row])
+    claims = [right for agreed, right in arguments.map(stop, HELD_OUT) if agreed]
+    return (
+        f"Within 10,000 evaluations, `fit` claims the optimum on {len(claims)} of those held out. "
+        f"Of those, {sum(claims)} meet the least τ."
+    )
 
 
 if __name__ == "__main__":

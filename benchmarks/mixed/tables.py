@@ -56,14 +56,13 @@ def stop(case):
     problem = make(instance)
     found = result(problem, et.Auto(), 2000 * problem.dim, instance)
     _, right = judged(problem, *split(problem, found.x))
-    return found.reason == "agreed", not right, found.evaluations
+    return found.reason == "agreed", right
 
 
 def stops(arguments):
-    rows = []
-    for suite, (makers, _) in SUITES.items():
-        problems = [(make, FIRST) for make in makers]
-        agreed, wrong, spent = np.array(arguments.map(stop, problems)).T
-        typical = np.exp(np.log(spent).mean())
-        rows.append([suite, len(problems), agreed.sum(), agreed @ wrong, f"{typical:,.0f}"])
-    return table(["Suite", "Runs", "`agreed`", "At a wrong structure", "Evaluations"], rows)
+    runs = arguments.map(stop, [(make, FIRST) for makers, _ in SUITES.values() for make in makers])
+    claims = [right for agreed, right in runs if agreed]
+    return (
+        f"Within 2,000 evaluations a variable, `Auto()` claims the optimum on {len(claims)} of the "
+        f"{len(runs)} problems. Of those, {sum(claims)} have the right integers and choices."
+    )

@@ -52,11 +52,9 @@ def serial(arguments):
 
 
 def untold(arguments):
-    rows = [
-        [suite, *summary(errors(arguments, problems, OURS, (30, 100), told=False))]
-        for suite, problems in SUITES.items()
-    ]
-    return table(["Problems", 30, 100], rows)
+    found = (errors(arguments, p, OURS, (30, 100), told=False) for p in SUITES.values())
+    tuned, held = (" and ".join(summary(values)) for values in found)
+    return f"With no budget given, it has {tuned} after 30 and 100; held out, {held}."
 
 
 def parallel(arguments):
