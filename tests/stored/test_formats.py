@@ -4,9 +4,11 @@ import json
 import shutil
 import subprocess
 import sys
+import warnings
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import evotell as et
@@ -19,6 +21,8 @@ from tests.stored.runs import CALL, KILLED, SPACES, classes, contents, rough, sp
 HERE = Path(__file__).parent
 CHECKPOINTS = sorted(HERE.glob("format-*/checkpoints/*.ckpt"))
 RELEASED = sorted({path.parents[1] for path in CHECKPOINTS})
+AS_WRITTEN = np.show_config("dicts")["SIMD Extensions"].get("found") == ["X86_V3"]
+"""Whether this processor rounds like the one that wrote format 1's checksums of points."""
 NEVER_STORED = {
     *("Evolution", "LocalSearch", "SelfAdaptive", "Succession", "Wrapper", "Seeded"),  # bases
     *("BitStrings", "Cube", "Grammar", "Grid", "Orders", "Symbol"),  # the space is given again
@@ -141,13 +145,18 @@ def test_a_killed_run_resumes_with_every_result(folder, name, tmp_path):
     paid = {int(line[1]): float(line[3]) for line in lines if line[0] in ("result", "point")}
     options = {key: value for key, value in KILLED[name][0].items() if key != "workers"}
     options.pop("ahead", None)
-    result = et.minimize(
-        lambda x: calls.append(x) or rough(x), space, checkpoint=path, **CALL, **options
-    )
+    with warnings.catch_warnings(record=True) as caught:
+        if folder.name == "format-1" and name != "ga" and not AS_WRITTEN:
+            warnings.filterwarnings("always", "the last .* are spent again")
+        result = et.minimize(
+            lambda x: calls.append(x) or rough(x), space, checkpoint=path, **CALL, **options
+        )
+    lost = sum(int(str(warning.message).split()[2]) for warning in caught)
     assert result.evaluations == CALL["budget"]
-    assert len(calls) <= CALL["budget"] - KILLED[name][1] + 6  # under way at Ctrl-C, or at the kill
+    # Up to six were under way at Ctrl-C, or at the kill.
+    assert len(calls) <= CALL["budget"] - KILLED[name][1] + lost + 6
     told = dict(zip(result.history["id"].tolist(), result.history["value"].tolist(), strict=True))
-    assert {identity: told[identity] for identity in paid} == pytest.approx(paid, nan_ok=True)
+    assert sum(told.get(i) != pytest.approx(paid[i], nan_ok=True) for i in paid) <= lost
 
 
 def test_a_journal_of_checksums_says_what_it_cannot_place(tmp_path, monkeypatch):
